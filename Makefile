@@ -1,0 +1,54 @@
+# A thin layer over the CMake preset. `demo`, `test`, `lint` and `bench` install what they lack.
+
+PYTHON := .venv/bin/python
+JOBS ?= $(shell nproc)
+
+.PHONY: build demo test test-wheel lint format bench sanitize fuzz clean
+
+build:
+	cmake --preset default
+	cmake --build --preset default
+
+demo:
+	scripts/setup build
+	cmake --preset default
+	cmake --build --preset default --target galaxy
+	build/examples/galaxy/galaxy build/examples/galaxy/galaxy.kpk build/galaxy.bmp
+
+test:
+	scripts/setup build test
+	$(MAKE) build
+	ctest --preset default --parallel $(JOBS)
+	$(PYTHON) -m pytest --numprocesses $(JOBS)
+
+# Builds the whole project twice more, so it is not part of `test`.
+test-wheel:
+	scripts/setup build test
+	$(PYTHON) -m pytest tests/wheel/check_wheel.py
+
+lint:
+	scripts/setup build test lint
+	scripts/lint
+
+format:
+	scripts/lint --fix
+
+bench:
+	scripts/setup build test
+	$(MAKE) build
+	cmake --build --preset default --target benchmarks
+	$(PYTHON) benchmarks/run.py $(ONLY)
+
+sanitize:
+	scripts/setup build test sanitize
+	$(MAKE) build
+	scripts/sanitize asan
+	scripts/sanitize tsan
+
+fuzz:
+	scripts/setup build sanitize
+	$(MAKE) build
+	scripts/sanitize fuzz
+
+clean:
+	rm -rf build build-asan build-lint build-tsan

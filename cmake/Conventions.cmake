@@ -1,0 +1,24 @@
+# How every target of this project is compiled, and where its output goes.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+if(KERNELPACK_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# The build folder is laid out like an installation, so programs find each other in the same way.
+set(KERNELPACK_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(KERNELPACK_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/kernelpack)
+
+# Internal headers are included by their path from src/: "core/text.hpp".
+include_directories(${PROJECT_SOURCE_DIR}/src)
+
+# Depends on every generated header, so that a linter can read the code without building it.
+add_custom_target(kernelpack_generated)
