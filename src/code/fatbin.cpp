@@ -1,0 +1,153 @@
+// NVIDIA's container for several targets' code.
+//
+//     fatbin = FatbinHeader (MemberHeader more-header payload)*
+
+#include "code/fatbin.hpp"
+
+#include "code/symbols.hpp"
+#include "code/trailer.hpp"
+#include "core/bytes.hpp"
+#include "core/compression.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
+
+namespace kp {
+namespace {
+
+constexpr std::uint32_t fatbin_magic = 0xBA55ED50;
+
+struct FatbinHeader {
+  std::uint32_t magic = fatbin_magic;
+  std::uint16_t version = 1;
+  std::uint16_t header_size = sizeof(FatbinHeader);
+  std::uint64_t members_size = 0;
+};
+
+enum MemberKind : std::uint16_t { ptx_member = 1, cubin_member = 2 };
+
+enum MemberFlag : std::uint64_t {
+  linux_64_bit = 0x11,
+  lz4_compressed = 0x2000,
+  zstd_compressed = 0x8000,
+  architecture_specific = 0x100000,
+  family_specific = 0x200000,
+};
+
+struct MemberHeader {
+  std::uint16_t kind = 0;
+  std::uint16_t version = 0x0101;
+  std::uint32_t header_size = sizeof(MemberHeader);
+  std::uint64_t payload_size = 0;
+  std::uint32_t compressed_size = 0;
+  std::uint32_t options_offset = 0;
+  std::uint16_t code_minor = 0;
+  std::uint16_t code_major = 0;
+  std::uint32_t architecture = 0;
+  std::uint64_t name = 0;
+  std::uint64_t flags = linux_64_bit;
+  std::uint64_t reserved = 0;
+  std::uint64_t uncompressed_size = 0;
+};
+
+/// Follows a PTX member's header, and says that there are no options for the assembler.
+struct NoPtxOptions {
+  std::uint32_t offset = sizeof(MemberHeader) + 8;
+  std::uint32_t size = 0;
+  std::uint64_t text = 0;
+};
+
+std::vector<Image> read_members(std::string_view bytes, std::string_view name) {
+  const auto header = load_record<FatbinHeader>(bytes);
+  std::string_view rest = slice(bytes, header.header_size, header.members_size);
+  std::vector<Image> members;
+  std::uint64_t unpacked = 0;
+  while (!rest.empty()) {
+    const auto member = load_record<MemberHeader>(rest);
+    if (member.header_size < sizeof member) {
+      fail(ErrorKind::corrupt, "a member's header is too short");
+    }
+    const std::string_view payload = slice(rest, member.header_size, member.payload_size);
+    rest.remove_prefix(member.header_size + payload.size());
+    if ((member.kind != ptx_member && member.kind != cubin_member) ||
+        (member.flags & lz4_compressed) != 0) {
+      continue;
+    }
+    const std::string code =
+        (member.flags & zstd_compressed) != 0
+            ? decompress(slice(payload, 0, member.compressed_size), member.uncompressed_size)
+            : std::string(payload);
+    unpacked += code.size();
+    if (unpacked > limits::image_bytes) {
+      fail(ErrorKind::limit, "{} unpacks to more than the limit of {}.", name,
+           format_size(limits::image_bytes));
+    }
+    auto described = read_with_trailer(code, name);
+    const CodeType type = member.kind == ptx_member ? CodeType::ptx : CodeType::cubin;
+    members.push_back(described ? std::move(*described) : describe_code(type, code, name));
+  }
+  return members;
+}
+
+std::string header_for(const Image& member, std::uint64_t payload_size) {
+  const bool ptx = member.type == CodeType::ptx;
+  // A cubin states version 1 and its ELF ABI; PTX, its own version.
+  constexpr std::size_t abi_version_offset = 8;
+  const int version = ptx ? read_ptx(member.code, "the PTX").ptx_version
+                          : 10 + load_record<std::uint8_t>(member.code, abi_version_offset);
+  MemberHeader header{.kind = ptx ? ptx_member : cubin_member,
+                      .payload_size = payload_size,
+                      .code_minor = static_cast<std::uint16_t>(version % 10),
+                      .code_major = static_cast<std::uint16_t>(version / 10),
+                      .architecture = static_cast<std::uint32_t>(member.target.architecture())};
+  if (member.target.features() != Target::Features::portable) {
+    const bool family = member.target.features() == Target::Features::family;
+    header.flags |= family ? family_specific : architecture_specific;
+  }
+  if (!ptx) {
+    return std::string(bytes_of(header));
+  }
+  header.options_offset = sizeof header;
+  header.header_size += sizeof(NoPtxOptions);
+  return std::string(bytes_of(header)).append(bytes_of(NoPtxOptions{}));
+}
+
+}  // namespace
+
+bool is_fatbin(std::string_view bytes) {
+  return bytes.starts_with(bytes_of(fatbin_magic));
+}
+
+std::vector<Image> fatbin_members(std::string_view bytes, std::string_view name) {
+  if (!is_fatbin(bytes)) {
+    fail(ErrorKind::corrupt, "{} is not a fatbin.", name);
+  }
+  return parsing(name, [&] { return read_members(bytes, name); });
+}
+
+std::vector<Image> split_fatbin(std::string_view bytes, std::string_view name) {
+  std::vector<Image> members = fatbin_members(bytes, name);
+  if (members.empty()) {
+    fail(ErrorKind::unsupported,
+         "{} holds no cubin or PTX that kernelpack can read. Link it, or build it with nvcc's "
+         "--no-compress.",
+         name);
+  }
+  return members;
+}
+
+std::string write_fatbin(std::span<const Image> members) {
+  std::string body;
+  for (const Image& member : members) {
+    if (member.type != CodeType::ptx && member.type != CodeType::cubin) {
+      fail(ErrorKind::invalid_argument, "A fatbin holds cubins and PTX, not {} code for {}.",
+           name_of(member.type), member.target.name());
+    }
+    // At least one NUL, which ends PTX.
+    std::string payload = with_trailer(member);
+    payload.resize(round_up(payload.size() + 1, 8));
+    body.append(header_for(member, payload.size())).append(payload);
+  }
+  return std::string(bytes_of(FatbinHeader{.members_size = body.size()})) + body;
+}
+
+}  // namespace kp

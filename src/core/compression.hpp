@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kp {
+
+/// What matters more: a pack is written once and shipped, while a compile waits for its cache
+/// entry.
+enum class Favour { size, speed };
+
+/// One zstd frame.
+std::string compress(std::string_view content, Favour favour = Favour::size);
+
+/// The content of a frame, which must be of exactly `size` bytes.
+std::string decompress(std::string_view frame, std::uint64_t size);
+
+}  // namespace kp

@@ -1,0 +1,50 @@
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "kernelpack/image.hpp"
+
+namespace kp {
+namespace {
+
+std::string full_name(const KernelInfo& kernel) {
+  KernelInfo unnamed = kernel;
+  for (Parameter& parameter : unnamed.parameters) {
+    parameter.name.clear();
+  }
+  return unnamed.declaration();
+}
+
+std::string full_name(const VariableInfo& variable) {
+  return variable.name;
+}
+
+template <class Info>
+const Info& only_match(const std::vector<const Info*>& matches, const std::vector<Info>& all,
+                       std::string_view noun, std::string_view name) {
+  if (matches.size() == 1) {
+    return *matches.front();
+  }
+  std::vector<std::string> names;
+  if (matches.empty()) {
+    for (const Info& info : all) {
+      names.push_back(info.name);
+    }
+    fail(ErrorKind::not_found, "There is no {} named '{}'. {}", noun, name, suggest(name, names));
+  }
+  for (const Info* match : matches) {
+    names.push_back(full_name(*match));
+  }
+  fail(ErrorKind::invalid_argument, "'{}' names {}. Ask for {}.", name,
+       counted(matches.size(), noun), enumerate(names, "or"));
+}
+
+}  // namespace
+
+const KernelInfo& Image::kernel(std::string_view name) const {
+  return only_match(matching_kernels(*this, name), kernels, "kernel", name);
+}
+
+const VariableInfo& Image::variable(std::string_view name) const {
+  return only_match(matching_variables(*this, name), variables, "variable", name);
+}
+
+}  // namespace kp

@@ -1,0 +1,63 @@
+#pragma once
+
+// What passes between a process that wants code and the worker that compiles it.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/digest.hpp"
+#include "core/file.hpp"
+#include "kernelpack/error.hpp"
+#include "kernelpack/image.hpp"
+#include "kernelpack/request.hpp"
+
+namespace kp {
+
+struct Job {
+  Request request;
+  /// Searched after the request's own folders: the toolkit's headers, or for the CPU only CCCL.
+  std::vector<fs::path> system_folders;
+};
+
+/// A header that a compile read, or looked for in vain.
+struct Dependency {
+  std::string path;               ///< Under a name of `IncludeRoots`, or absolute.
+  std::optional<Digest> content;  ///< Of the bytes that were read; absent if there was no file.
+
+  friend bool operator==(const Dependency&, const Dependency&) = default;
+};
+
+/// A job done.
+struct Outcome {
+  Image image;
+  std::string log;                    ///< The compiler's messages.
+  std::vector<std::string> warnings;  ///< For the warning handler: options that were ignored.
+  /// Without the headers that ship with kernelpack: those are part of the compiler's identity.
+  std::vector<Dependency> dependencies;
+};
+
+std::string encode_job(const Job& job);
+Job decode_job(const std::string& bytes);
+
+std::string encode_outcome(const Outcome& outcome);
+std::string encode_failure(const Error& error);
+/// Throws the error if the bytes are a failure's.
+Outcome decode_outcome(const std::string& bytes);
+
+/// Sends a message with its length in front. False if the other end is gone.
+bool send_message(int socket, std::string_view message);
+
+/// Waits for a message; gives nothing if the other end is gone. `wait` is called before each read,
+/// and may throw to give up.
+std::optional<std::string> receive_message(int socket, const std::function<void()>& wait = {});
+
+/// The descriptor on which a worker finds its socket. Libraries may print to the usual ones.
+inline constexpr int worker_socket = 3;
+
+/// A worker's main loop: answers jobs with `compile`, or with what it throws, until the parent
+/// hangs up. Returns the exit status.
+int serve_jobs(const std::function<Outcome(const Job&)>& compile);
+
+}  // namespace kp

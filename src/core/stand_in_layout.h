@@ -1,0 +1,21 @@
+#pragma once
+
+// The names by which the stand-ins of src/record are found, and avoided. C includes this too.
+
+#define KERNELPACK_SESSION_VARIABLE "KERNELPACK_SESSION"
+/// The real nvcc that the application meant to run.
+#define KERNELPACK_NVCC_VARIABLE "KERNELPACK_SESSION_NVCC"
+
+// Folders of a session.
+#define KERNELPACK_TOOLKIT_FOLDER "toolkit"
+#define KERNELPACK_PROVIDED_FOLDER "provided"
+#define KERNELPACK_LOADED_FOLDER "loaded"
+
+// Files beside the stand-in libraries, in the toolkit's lib64.
+#define KERNELPACK_ENGINE_FILE "libkernelpack_engine.so"
+#define KERNELPACK_REDIRECTOR_FILE "libkernelpack_redirector.so"
+
+/// A path that begins so is never redirected to a stand-in.
+#define KERNELPACK_REAL_PREFIX "/./"
+/// In a stand-in's path, this follows the folder of the real library that was asked for.
+#define KERNELPACK_DETOUR_MARK "/././"

@@ -1,0 +1,78 @@
+"""Fixtures for every test that drives the command line."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from servers import Redis, free_port, redis_server, serving
+
+BUILD = Path(os.environ.get("KERNELPACK_BUILD_DIR", Path(__file__).parents[1] / "build")).resolve()
+sys.path.insert(0, str(BUILD / "python"))
+
+
+@pytest.fixture(scope="session")
+def build_folder():
+    return BUILD
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keeps tests away from the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KERNELPACK_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def wheels_as_toolkit():
+    """Where the set-up installed NVIDIA's wheels, shows them to programs outside the build too."""
+    wheels = (BUILD / "nvidia/cu13").resolve()
+    with pytest.MonkeyPatch.context() as patch:
+        if wheels.is_dir():
+            patch.setenv("CUDA_HOME", str(wheels))
+            patch.setenv("PATH", str(wheels / "bin"), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture(scope="session")
+def kernelpack():
+    """Runs the command, and checks that it exits with `status` unless that is None."""
+
+    def run(*words, status=0, env=None, **options):
+        done = subprocess.run(
+            [BUILD / "bin/kernelpack", *map(str, words)],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},
+            timeout=600,
+            **options,
+        )
+        assert status in (None, done.returncode), f"exit status {done.returncode}:\n{done.stderr}"
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def gpu(kernelpack):
+    """Skips a test where there is no GPU."""
+    if "no gpu can be used" in kernelpack("doctor").stdout.lower():
+        pytest.skip("needs a GPU")
+
+
+@pytest.fixture(params=["cpu", "cuda:0"])
+def device(request):
+    """Runs a test on the CPU and on a GPU."""
+    if request.param != "cpu":
+        request.getfixturevalue("gpu")
+    return request.param
+
+
+@pytest.fixture
+def redis():
+    port = free_port()
+    with serving(redis_server("--port", port), port):
+        yield Redis(port)
