@@ -1,0 +1,71 @@
+#include "pack/modules.hpp"
+
+#include <algorithm>
+
+#include "core/target_choice.hpp"
+#include "core/text.hpp"
+
+namespace kp {
+
+std::string description_label(Target target) {
+  return target.name() + "/description";
+}
+
+std::string code_label(Target target) {
+  return target.name() + "/code";
+}
+
+std::string listing_label(Target target) {
+  return target.name() + "/listing";
+}
+
+std::vector<std::string> entry_names(const Archive& archive, std::string_view section) {
+  std::vector<std::string> names;
+  archive.for_each(section, [&](const Entry& entry) { names.push_back(entry.key.name); });
+  return names;
+}
+
+Entry module_entry(const Archive& archive, std::string_view name) {
+  auto entry = archive.find({module_section, std::string(name)});
+  if (!entry) {
+    fail(ErrorKind::not_found, "{} has no module named '{}'. {}", archive.name(), name,
+         suggest(name, entry_names(archive, module_section)));
+  }
+  return std::move(*entry);
+}
+
+std::vector<Target> targets_of(const Entry& module) {
+  std::vector<Target> targets;
+  for (const auto& [label, blob] : module.parts) {
+    try {
+      if (label.ends_with("/code")) {
+        targets.push_back(Target::parse(split(label, '/').front()));
+      }
+    } catch (const Error&) {
+      continue;  // A later release's kind of target must not hide the ones that we can run.
+    }
+  }
+  std::ranges::sort(targets);
+  return targets;
+}
+
+Image read_image(const Archive& archive, const Entry& module, Target target, ImageParts parts) {
+  const auto description = module.parts.find(description_label(target));
+  const auto code = module.parts.find(code_label(target));
+  if (description == module.parts.end() || code == module.parts.end()) {
+    fail(ErrorKind::not_found, "The module {} of {} has no image for {}; it holds {}.",
+         module.key.name, archive.name(), target.name(), enumerate(names_of(targets_of(module))));
+  }
+  Image image =
+      parsing(archive.name(), [&] { return decode_image(archive.read(description->second)); });
+  if (parts.code) {
+    image.code = archive.read(code->second);
+  }
+  if (const auto listing = module.parts.find(listing_label(target));
+      parts.listing && listing != module.parts.end()) {
+    image.listing = archive.read(listing->second);
+  }
+  return image;
+}
+
+}  // namespace kp
