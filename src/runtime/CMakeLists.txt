@@ -1,0 +1,18 @@
+set(executor bounds device_printf fiber grid launch library pages pool processor scheduler services
+  task warp)
+list(TRANSFORM executor REPLACE ".+" "cpu/\\0.cpp")
+
+add_library(kernelpack_runtime STATIC
+  conversion.cpp device.cpp kernel.cpp memory.cpp module.cpp pack.cpp places.cpp recorder.cpp
+  stream.cpp
+  cpu/device.cpp cpu/heap.cpp ${executor}
+  cuda/code.cpp cuda/device.cpp cuda/driver.cpp)
+add_library(kernelpack::runtime ALIAS kernelpack_runtime)
+target_link_libraries(kernelpack_runtime PUBLIC kernelpack_pack)
+
+# One translation unit lets the scheduler's small functions be inlined into each other.
+if(NOT CMAKE_UNITY_BUILD)
+  set_source_files_properties(${executor} PROPERTIES UNITY_GROUP executor)
+  set_target_properties(kernelpack_runtime PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endif()
+kernelpack_install(kernelpack_runtime)

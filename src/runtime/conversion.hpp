@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "kernelpack/argument.hpp"
+#include "kernelpack/signature.hpp"
+
+namespace kp {
+
+/// Why an argument does not fit a parameter.
+enum class Misfit { none, kind, range, size, alignment, element_type, read_only, device, address };
+
+/// Writes `argument` to `slot` as the `parameter.size` bytes that the kernel reads, if it fits.
+/// This is on every launch's path, so it allocates and formats nothing.
+Misfit convert_argument(const Argument& argument, const Parameter& parameter, Device device,
+                        std::byte* slot);
+
+/// The rest of a sentence about the parameter: "is int, but got the number 2.5".
+std::string explain(Misfit misfit, const Argument& argument, const Parameter& parameter,
+                    Device device);
+
+}  // namespace kp

@@ -1,0 +1,134 @@
+// The contract between the executor and the libraries that the CPU compiler makes.
+//
+// Libraries are stored in packs for ever, so nothing here may move or change its meaning. A new
+// version may append fields to `Context` and `Services`, and the executor runs every version up to
+// its own. A library exports one symbol, `kernelpack_library`, and imports only from libc and libm.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace kp::cpu::abi {
+
+inline constexpr std::uint32_t version = 1;
+inline constexpr const char* library_symbol = "kernelpack_library";
+
+inline constexpr std::uint32_t warp_size = 32;
+inline constexpr std::uint32_t max_block_threads = 1024;
+/// SIMD code may read and rewrite this many bytes on either side of shared memory and scratch.
+inline constexpr std::size_t slack_bytes = 4096;
+/// Stack that a function must leave for the services and the C library.
+inline constexpr std::uint32_t stack_reserve_bytes = 96 << 10;
+
+/// x86-64 as such, and its levels v3 and v4.
+enum class InstructionSet : std::uint32_t { baseline, avx2, avx512 };
+
+/// How the threads of a block are dealt to the lanes of a variant. All layouts but the first need
+/// `gridDim.x * blockDim.x` to be below 2^31.
+enum class Layout : std::uint32_t {
+  one_thread,  ///< The simple form: the entry runs one thread. The others run a block.
+  rows,        ///< A group lies within one row along x; a row's last group may be partial.
+  whole_rows,  ///< As `rows`, for a `blockDim.x` that is a multiple of the width.
+  packed,      ///< A group is consecutive threads in linear order, across rows.
+};
+
+/// Threads that run together, one to a lane.
+struct Group {
+  std::array<std::uint32_t, 3> first;  ///< The index of the thread in lane 0.
+  std::uint32_t lanes;                 ///< A bit for each lane that has a thread.
+};
+
+enum class WarpOperation : std::uint32_t { sync, shuffle, ballot, match_any, active_mask };
+
+struct Context;
+
+/// What compiled code can ask of the executor.
+struct Services {
+  // These suspend the caller, and need `Variant::suspends`.
+  std::uint32_t (*barrier)(Context*, std::uint32_t predicate);
+  /// `site` numbers the calls in program order.
+  std::uint32_t (*warp)(Context*, WarpOperation, std::uint32_t site, std::uint32_t mask,
+                        std::uint64_t value, std::uint32_t source);
+  void (*grid_sync)(Context*);
+  void (*yield)(Context*);  ///< Does nothing in other variants.
+  void (*exit)(Context*);
+
+  // These do not return.
+  void (*fail)(Context*, const char* message);
+  void (*assert_fail)(Context*, const char* expression, const char* file, std::uint32_t line,
+                      const char* function);
+
+  std::int32_t (*print)(Context*, const char* format, const std::byte* arguments);
+  void* (*allocate)(Context*, std::uint64_t bytes);
+  void (*release)(Context*, void* pointer);
+  std::uint64_t (*clock)(Context*);
+  /// Fails unless `size` bytes at `address` lie in the object that `base` points into. The object
+  /// starts at `base` and has `known_size` bytes if that is not zero. `site` describes the access.
+  void (*check)(Context*, const std::byte* address, std::uint64_t size, const std::byte* base,
+                std::uint64_t known_size, const char* site);
+};
+
+/// The only argument of an entry point.
+struct Context {
+  const Services* services;
+  void** arguments;
+  std::byte* shared;       ///< Static variables, then dynamic shared memory.
+  std::byte* local_begin;  ///< The lowest address of the stack.
+  std::byte* scratch;      ///< Above the stack: `Variant::scratch_bytes` for each group.
+  std::byte* local_end;
+  const Group* groups;
+  /// For `Layout::packed`: for each group, the x of every lane, then the y, then the z.
+  const std::uint32_t* lane_indices;
+  std::uint32_t group_count;
+  std::uint32_t static_shared_bytes;
+  std::uint32_t dynamic_shared_bytes;
+  std::array<std::uint32_t, 3> grid_size;
+  std::array<std::uint32_t, 3> block_size;
+  std::array<std::uint32_t, 3> block_index;
+  /// SIMD code writes this before it calls a function or a service for one of its lanes.
+  std::array<std::uint32_t, 3> thread_index;
+};
+
+/// One compilation of a kernel.
+struct Variant {
+  void (*entry)(Context*);
+  InstructionSet instruction_set;
+  Layout layout;
+  std::uint32_t width;         ///< Lanes in a group: a power of two up to 32.
+  std::uint32_t shortest_row;  ///< Not for use with a smaller `blockDim.x`.
+  std::uint32_t stack_bytes;
+  std::uint32_t scratch_bytes;
+  std::uint32_t suspends;  ///< Whether it may call a service that suspends.
+  std::uint32_t reserved;
+};
+
+inline constexpr std::uint32_t kernel_checked = 1;
+/// Run with the processor's flush-to-zero and denormals-are-zero modes.
+inline constexpr std::uint32_t kernel_flushes_denormals = 2;
+
+struct Kernel {
+  const char* name;
+  const Variant* variants;  ///< Best first. The last fits every launch and every processor.
+  std::uint32_t variant_count;
+  std::uint32_t static_shared_bytes;
+  std::uint32_t flags;
+  std::uint32_t reserved;
+};
+
+struct Variable {
+  const char* name;  ///< Empty for data that only the checker needs to know of.
+  void* address;
+  std::uint64_t size;
+};
+
+struct Library {
+  std::uint32_t version;
+  std::uint32_t kernel_count;
+  std::uint32_t variable_count;
+  std::uint32_t reserved;
+  const Kernel* kernels;
+  const Variable* variables;
+};
+
+}  // namespace kp::cpu::abi

@@ -1,0 +1,69 @@
+// Loads the libraries that the CPU compiler makes, and runs their kernels on all cores.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace kp::cpu {
+
+namespace abi {
+struct Kernel;
+struct Library;
+}  // namespace abi
+
+/// The x, y and z sizes of a grid or a block.
+using Shape = std::array<std::uint32_t, 3>;
+
+/// A range of memory.
+struct Extent {
+  void* address = nullptr;
+  std::size_t size = 0;
+};
+
+/// The most shared memory, static and dynamic together, that a block may have.
+inline constexpr std::size_t max_shared_bytes = std::size_t{1} << 20;
+
+/// A kernel of a `Library`, valid while that lives.
+struct KernelHandle {
+  const abi::Library* library = nullptr;
+  const abi::Kernel* kernel = nullptr;
+
+  /// Whether it was built with `--cpu-checked`, and so needs `buffers` at launch.
+  [[nodiscard]] bool checked() const;
+};
+
+/// A loaded `.so`, with its own copy of the module's variables. Needs no writable folder.
+class Library {
+ public:
+  /// Copies and loads `bytes`. Throws if they are not a library that this version can run.
+  explicit Library(std::span<const std::byte> bytes);
+
+  [[nodiscard]] std::optional<KernelHandle> kernel(std::string_view lowered_name) const;
+  /// A `__device__` or `__constant__` variable.
+  [[nodiscard]] std::optional<Extent> variable(std::string_view lowered_name) const;
+
+ private:
+  std::shared_ptr<void> handle_;
+  const abi::Library* table_ = nullptr;
+};
+
+/// Runs a kernel to completion. Thread-safe. `arguments` is as for `cuLaunchKernel`.
+///
+/// Blocks may wait for each other in any launch, so there is no cooperative flag. A checked kernel
+/// may touch only `buffers` and memory of its own; other kernels ignore `buffers`.
+/// Throws on an impossible shape, a failed assertion, a trap, a deadlock or a checked-mode fault.
+void launch(KernelHandle kernel, Shape grid, Shape block, std::size_t dynamic_shared_bytes,
+            void** arguments, std::span<const Extent> buffers = {});
+
+/// How many threads run blocks: `KERNELPACK_THREADS`, or else the cores this process may use.
+unsigned thread_count();
+
+/// "baseline", "avx2" or "avx512": the best this processor has, or `KERNELPACK_CPU_ISA`.
+std::string_view instruction_set_name();
+
+}  // namespace kp::cpu

@@ -1,0 +1,163 @@
+// Checks a launch, picks the variant that fits it, and shares its blocks among threads.
+#include <immintrin.h>
+
+#include <algorithm>
+#include <limits>
+#include <new>
+#include <string>
+#include <vector>
+
+#include <kernelpack/error.hpp>
+
+#include "runtime/cpu/executor.hpp"
+#include "runtime/cpu/pool.hpp"
+#include "runtime/cpu/processor.hpp"
+#include "runtime/cpu/scheduler.hpp"
+#include "runtime/cpu/services.hpp"
+#include "runtime/cpu/task.hpp"
+
+namespace kp::cpu {
+namespace {
+
+// A GPU's limits, which the compiler relies on.
+constexpr Shape largest_grid = {std::numeric_limits<std::int32_t>::max(), 65535, 65535};
+constexpr Shape largest_block = {1024, 1024, 64};
+
+void check_launch(const abi::Kernel& kernel, Shape grid, Shape block, std::size_t dynamic_bytes) {
+  const auto refuse = [&](const std::string& why) {
+    throw Error(ErrorKind::invalid_argument,
+                "cannot launch " + std::string(kernel.name) + ": " + why);
+  };
+  const auto check_shape = [&](const char* what, Shape shape, Shape largest) {
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] < 1 || shape[axis] > largest[axis]) {
+        refuse(std::string("the ") + what + "'s " + "xyz"[axis] + " size is " +
+               std::to_string(shape[axis]) + ", and must be from 1 to " +
+               std::to_string(largest[axis]));
+      }
+    }
+  };
+  check_shape("grid", grid, largest_grid);
+  check_shape("block", block, largest_block);
+  if (const std::uint32_t threads = block[0] * block[1] * block[2];
+      threads > abi::max_block_threads) {
+    refuse("a block of " + std::to_string(threads) + " threads is over the limit of 1024");
+  }
+  if (dynamic_bytes > max_shared_bytes ||
+      dynamic_bytes + kernel.static_shared_bytes > max_shared_bytes) {
+    refuse(std::to_string(kernel.static_shared_bytes) + " static and " +
+           std::to_string(dynamic_bytes) +
+           " dynamic bytes of shared memory are over the limit of " +
+           std::to_string(max_shared_bytes));
+  }
+}
+
+const abi::Variant& choose_variant(const abi::Kernel& kernel, Shape grid, Shape block) {
+  const bool indices_fit = std::uint64_t{grid[0]} * block[0] <= largest_grid[0];
+  const auto fits = [&](const abi::Variant& variant) {
+    return variant.instruction_set <= instruction_set() && block[0] >= variant.shortest_row &&
+           (variant.layout == abi::Layout::one_thread || indices_fit) &&
+           (variant.layout != abi::Layout::whole_rows || block[0] % variant.width == 0);
+  };
+  return *std::find_if(kernel.variants, kernel.variants + kernel.variant_count - 1, fits);
+}
+
+/// The threads of a block, dealt to groups of lanes.
+struct Deal {
+  std::vector<abi::Group> groups;
+  std::vector<std::uint32_t> lane_indices;
+};
+
+std::uint32_t low_lanes(std::uint32_t count, std::uint32_t width) {
+  return ~0U >> (32 - std::min(count, width));
+}
+
+Deal deal_by_rows(Shape block, std::uint32_t width) {
+  Deal deal;
+  deal.groups.reserve((block[0] + width - 1) / width * block[1] * block[2]);
+  for (std::uint32_t z = 0; z < block[2]; ++z) {
+    for (std::uint32_t y = 0; y < block[1]; ++y) {
+      for (std::uint32_t x = 0; x < block[0]; x += width) {
+        deal.groups.push_back({{x, y, z}, low_lanes(block[0] - x, width)});
+      }
+    }
+  }
+  return deal;
+}
+
+Deal deal_packed(Shape block, std::uint32_t width) {
+  const std::uint32_t threads = block[0] * block[1] * block[2];
+  Deal deal;
+  deal.lane_indices.resize((threads + width - 1) / width * width * 3);
+  Shape index = {};
+  for (std::uint32_t thread = 0; thread < threads; ++thread) {
+    if (thread % width == 0) {
+      deal.groups.push_back({index, low_lanes(threads - thread, width)});
+    }
+    for (std::size_t axis = 0; axis < index.size(); ++axis) {
+      deal.lane_indices[(thread / width * 3 + axis) * width + thread % width] = index[axis];
+    }
+    advance(index, block);
+  }
+  return deal;
+}
+
+Deal deal_threads(const abi::Variant& variant, Shape block) {
+  if (variant.layout == abi::Layout::one_thread) {
+    return {};
+  }
+  return variant.layout == abi::Layout::packed ? deal_packed(block, variant.width)
+                                               : deal_by_rows(block, variant.width);
+}
+
+class GridWork final : public SharedWork {
+ public:
+  explicit GridWork(Grid& grid) : grid_(grid) {}
+
+  void help() noexcept override {
+    // Whatever rounding mode or traps the application has set, a kernel computes as on a GPU.
+    const bool flush = (grid_.handle.kernel->flags & abi::kernel_flushes_denormals) != 0;
+    const unsigned application_mode = _mm_getcsr();
+    _mm_setcsr(_MM_MASK_MASK | (application_mode & _MM_EXCEPT_MASK) |
+               (flush ? _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON : 0));
+    try {
+      run_blocks(grid_);
+    } catch (const std::bad_alloc&) {
+      grid_.fail("out of memory for the stacks of its threads");
+    }
+    _mm_setcsr(application_mode);
+  }
+
+ private:
+  Grid& grid_;
+};
+
+}  // namespace
+
+void launch(KernelHandle kernel, Shape grid, Shape block, std::size_t dynamic_shared_bytes,
+            void** arguments, std::span<const Extent> buffers) {
+  check_launch(*kernel.kernel, grid, block, dynamic_shared_bytes);
+  const abi::Variant& variant = choose_variant(*kernel.kernel, grid, block);
+  const Deal deal = deal_threads(variant, block);
+  const abi::Context prototype = {
+      .services = &services,
+      .arguments = arguments,
+      .groups = deal.groups.data(),
+      .lane_indices = deal.lane_indices.data(),
+      .group_count = static_cast<std::uint32_t>(deal.groups.size()),
+      .static_shared_bytes = kernel.kernel->static_shared_bytes,
+      .dynamic_shared_bytes = static_cast<std::uint32_t>(dynamic_shared_bytes),
+      .grid_size = grid,
+      .block_size = block,
+  };
+
+  Grid state(kernel, variant, prototype, buffers);
+  GridWork work(state);
+  share(work, std::min<std::uint64_t>(thread_count(), state.block_count) - 1);
+  if (state.failed()) {
+    throw Error(ErrorKind::device,
+                "kernel " + std::string(kernel.kernel->name) + " failed: " + state.failure());
+  }
+}
+
+}  // namespace kp::cpu

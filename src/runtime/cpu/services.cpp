@@ -1,0 +1,99 @@
+#include "runtime/cpu/services.hpp"
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+#include "runtime/cpu/bounds.hpp"
+#include "runtime/cpu/device_printf.hpp"
+#include "runtime/cpu/task.hpp"
+
+namespace kp::cpu {
+namespace {
+
+Task& task_of(abi::Context* context) {
+  return *static_cast<Task*>(context);
+}
+
+std::string coordinates(const Shape& index) {
+  return "(" + std::to_string(index[0]) + "," + std::to_string(index[1]) + "," +
+         std::to_string(index[2]) + ")";
+}
+
+/// Fails the grid and abandons the task. The message comes from a function so that it is destroyed
+/// before the stack is.
+template <typename Describe>
+void abandon(abi::Context* context, Describe describe) {
+  Task& task = task_of(context);
+  task.grid.fail(describe() + ", in thread " + coordinates(task.thread_index) + " of block " +
+                 coordinates(task.block_index));
+  task.wait(Wait::finished);
+}
+
+}  // namespace
+
+const abi::Services services = {
+    .barrier =
+        [](abi::Context* context, std::uint32_t predicate) {
+          task_of(context).operands.value = predicate;
+          return task_of(context).wait(Wait::barrier);
+        },
+    .warp =
+        [](abi::Context* context, abi::WarpOperation operation, std::uint32_t site,
+           std::uint32_t mask, std::uint64_t value, std::uint32_t source) {
+          task_of(context).operands = {operation, site, mask, source, value};
+          return task_of(context).wait(Wait::warp);
+        },
+    .grid_sync = [](abi::Context* context) { task_of(context).wait(Wait::grid); },
+    .yield =
+        [](abi::Context* context) {
+          if (task_of(context).grid.variant.suspends != 0) {
+            task_of(context).wait(Wait::turn);
+          }
+        },
+    .exit = [](abi::Context* context) { task_of(context).wait(Wait::finished); },
+    .fail = [](abi::Context* context,
+               const char* message) { abandon(context, [&] { return std::string(message); }); },
+    .assert_fail =
+        [](abi::Context* context, const char* expression, const char* file, std::uint32_t line,
+           const char* function) {
+          abandon(context, [&] {
+            return std::string(file) + ":" + std::to_string(line) + ": " + function +
+                   ": assertion `" + expression + "` failed";
+          });
+        },
+    .print =
+        [](abi::Context*, const char* format, const std::byte* arguments) {
+          const Formatted formatted = format_device_printf(format, arguments);
+          std::fwrite(formatted.text.data(), 1, formatted.text.size(), stdout);
+          std::fflush(stdout);
+          return formatted.argument_count;
+        },
+    .allocate =
+        [](abi::Context* context, std::uint64_t bytes) {
+          void* memory = std::malloc(bytes);
+          if (memory != nullptr && task_of(context).grid.handle.checked()) {
+            remember_allocation({memory, bytes});
+          }
+          return memory;
+        },
+    .release =
+        [](abi::Context*, void* pointer) {
+          forget_allocation(pointer);
+          std::free(pointer);
+        },
+    .clock = [](abi::Context*) -> std::uint64_t {
+      return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+    },
+    .check =
+        [](abi::Context* context, const std::byte* address, std::uint64_t size,
+           const std::byte* base, std::uint64_t known_size, const char* site) {
+          const Access access = {address, size, base, known_size};
+          if (!in_bounds(task_of(context), access)) {
+            abandon(context, [&] { return site + describe_overrun(task_of(context), access); });
+          }
+        },
+};
+
+}  // namespace kp::cpu

@@ -1,0 +1,11 @@
+// The executor's side of the calls that compiled code makes.
+#pragma once
+
+#include "runtime/cpu/abi.hpp"
+
+namespace kp::cpu {
+
+/// Every context passed to these must be a `Task`.
+extern const abi::Services services;
+
+}  // namespace kp::cpu

@@ -1,0 +1,47 @@
+#include "runtime/cpu/task.hpp"
+
+namespace kp::cpu {
+
+Task::Task(Grid& grid, const Pages& shared) : abi::Context(grid.prototype), grid(grid) {
+  this->shared = shared.data() + abi::slack_bytes;
+}
+
+void Task::start(void (*body)(Task&), unsigned color) {
+  constexpr std::size_t page = 4096;
+  constexpr std::size_t color_step = 192;
+  const std::size_t stack_bytes = (grid.variant.stack_bytes / page + 2) * page;
+  const std::size_t scratch_bytes = std::size_t{grid.variant.scratch_bytes} * group_count;
+  stack_ = Pages(stack_bytes + scratch_bytes + 2 * abi::slack_bytes);
+  local_begin = stack_.data();
+  scratch = local_begin + stack_bytes + abi::slack_bytes;
+  local_end = scratch + scratch_bytes;
+
+  body_ = body;
+  const auto run = [](void* self) {
+    Task& task = *static_cast<Task*>(self);
+    task.body_(task);
+    task.wait(Wait::finished);
+  };
+  fiber_.prepare(local_begin + stack_bytes - color * color_step % page, run, this);
+}
+
+Wait Task::resume() {
+  fiber_.resume();
+  if (reason_ == Wait::finished) {
+    stack_ = {};
+  }
+  return reason_;
+}
+
+std::uint32_t Task::wait(Wait reason) {
+  reason_ = reason;
+  fiber_.suspend();
+  return result;
+}
+
+Pages allocate_shared(const Grid& grid) {
+  return Pages(grid.prototype.static_shared_bytes + grid.prototype.dynamic_shared_bytes +
+               2 * abi::slack_bytes);
+}
+
+}  // namespace kp::cpu

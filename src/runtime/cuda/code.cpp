@@ -1,0 +1,136 @@
+#include "runtime/cuda/code.hpp"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+#include "code/symbols.hpp"
+#include "core/text.hpp"
+
+namespace kp::cuda {
+namespace {
+
+class CudaFunction final : public detail::DeviceFunction {
+ public:
+  CudaFunction(const Context& context, void* module, const KernelInfo& kernel)
+      : context_(context), action_("launch " + kernel.name) {
+    const ContextScope api(context_);
+    const std::string action = "load the kernel " + kernel.name;
+    check(api->get_function(&handle_, module, kernel.lowered_name.c_str()), action);
+    const auto attribute = [&](FunctionAttribute which) {
+      int value = 0;
+      check(api->get_function_attribute(&value, which, handle_), action);
+      return value;
+    };
+    limits_.block_threads = attribute(FunctionAttribute::max_block_threads);
+    limits_.dynamic_shared_bytes =
+        device_attribute(context_.device, DeviceAttribute::shared_bytes_with_opt_in) -
+        attribute(FunctionAttribute::static_shared_bytes);
+    default_shared_bytes_ = attribute(FunctionAttribute::max_dynamic_shared_bytes);
+  }
+
+  Limits limits() const override { return limits_; }
+  void* handle() const override { return handle_; }
+
+  void launch(const detail::Launch& launch) const override {
+    const auto& [grid, block, shared_bytes, stream, cooperative] = launch.config;
+    const ContextScope api(context_);
+    if (shared_bytes > default_shared_bytes_) {
+      allow_all_shared_memory();
+    }
+    void* queue = stream ? stream->handle() : nullptr;
+    check(cooperative ? api->launch_cooperative(handle_, grid.x, grid.y, grid.z, block.x, block.y,
+                                                block.z, shared_bytes, queue, launch.values)
+                      : api->launch(handle_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                    shared_bytes, queue, launch.values, nullptr),
+          action_);
+  }
+
+ private:
+  /// Asks for the most there is, once, so that threads with different needs cannot race.
+  void allow_all_shared_memory() const {
+    std::call_once(opted_in_, [&] {
+      check(
+          context_.api->set_function_attribute(handle_, FunctionAttribute::max_dynamic_shared_bytes,
+                                               static_cast<int>(limits_.dynamic_shared_bytes)),
+          action_);
+    });
+  }
+
+  const Context& context_;
+  std::string action_;
+  void* handle_ = nullptr;
+  Limits limits_;
+  std::size_t default_shared_bytes_ = 0;
+  mutable std::once_flag opted_in_;
+};
+
+[[noreturn]] void fail_to_load(Result result, const Image& image, std::string_view log) {
+  const Driver& api = driver();
+  if (result == unsupported_ptx_version) {
+    const int version = read_ptx(image.code, "the PTX").ptx_version;
+    fail(ErrorKind::unsupported,
+         "its PTX, version {}.{}, is newer than this driver, which supports CUDA {}. Update the "
+         "driver, or add an sm_ target for this GPU.",
+         version / 10, version % 10, api.version());
+  }
+  if (image.type == CodeType::cubin && read_cubin(image.code, "the cubin").relocatable) {
+    fail(ErrorKind::unsupported, "it is relocatable code. Link it first.");
+  }
+  constexpr Result refusals[] = {invalid_image, no_binary_for_gpu, invalid_ptx,
+                                 jit_compiler_not_found, jit_compilation_disabled};
+  if (std::ranges::count(refusals, result) > 0) {
+    fail(ErrorKind::unsupported, "the driver, which supports CUDA {}, refuses it: {}.{}{}",
+         api.version(), api.describe(result), log.empty() ? "" : "\n", log);
+  }
+  fail_driver(result, "load code for " + image.target.name());
+}
+
+class CudaCode final : public detail::DeviceCode {
+ public:
+  CudaCode(const Context& context, const Image& image) : context_(context) {
+    std::array<char, 4096> log{};
+    JitOption options[] = {JitOption::error_log, JitOption::error_log_size};
+    void* values[] = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
+    const Result result = ContextScope(context_)->load_module(&module_, image.code.c_str(),
+                                                              std::size(options), options, values);
+    if (result != success) {
+      fail_to_load(result, image, trim(log.data()));
+    }
+  }
+
+  CudaCode(const CudaCode&) = delete;
+  CudaCode& operator=(const CudaCode&) = delete;
+
+  ~CudaCode() override {
+    // Its kernels may still be queued.
+    const ContextScope api(context_);
+    api->synchronize_context();
+    api->unload_module(module_);
+  }
+
+  std::unique_ptr<detail::DeviceFunction> function(const KernelInfo& kernel) const override {
+    return std::make_unique<CudaFunction>(context_, module_, kernel);
+  }
+
+  std::span<std::byte> variable(const VariableInfo& variable) const override {
+    void* address = nullptr;
+    std::size_t size = 0;
+    check(ContextScope(context_)->get_variable(&address, &size, module_,
+                                               variable.lowered_name.c_str()),
+          "find the variable " + variable.name);
+    return {static_cast<std::byte*>(address), size};
+  }
+
+ private:
+  const Context& context_;
+  void* module_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<detail::DeviceCode> load_code(const Context& context, const Image& image) {
+  return std::make_unique<CudaCode>(context, image);
+}
+
+}  // namespace kp::cuda

@@ -1,0 +1,183 @@
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+
+#include "core/text.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/cuda/code.hpp"
+
+namespace kp::cuda {
+namespace {
+
+using detail::Handle;
+
+class CudaBackend final : public detail::Backend {
+ public:
+  explicit CudaBackend(int index) : index_(index), context_{.api = &driver()} {
+    check(driver().device_get(&context_.device, index), "open a GPU");
+    const int major = device_attribute(context_.device, DeviceAttribute::capability_major);
+    const int minor = device_attribute(context_.device, DeviceAttribute::capability_minor);
+    target_ = Target(Target::Kind::cubin, 10 * major + minor);
+  }
+
+  /// A context takes a tenth of a second and much memory, so listing devices makes none.
+  const Context& context() {
+    std::call_once(context_made_, [&] {
+      check(driver().retain_primary_context(&context_.handle, context_.device),
+            formatted("start cuda:{}", index_));
+    });
+    return context_;
+  }
+
+  int index() const override { return index_; }
+  Target target() const override { return target_; }
+
+  std::string name() const override {
+    std::array<char, 256> name{};
+    check(driver().device_name(name.data(), name.size() - 1, context_.device), "name a GPU");
+    return name.data();
+  }
+
+  void synchronize() override { check(api()->synchronize_context(), finishing); }
+
+  Handle allocate(std::size_t size) override {
+    void* address = nullptr;
+    allocating(size, [&] { return api()->allocate(&address, size); });
+    return {address, [this](void* memory) { api()->free(memory); }};
+  }
+
+  Handle allocate_pooled(std::size_t size, const Stream& stream) override {
+    if (pool() == nullptr) {
+      return allocate(size);
+    }
+    void* address = nullptr;
+    allocating(size,
+               [&] { return api()->allocate_from_pool(&address, size, pool(), stream.handle()); });
+    return {address,
+            [this, stream](void* memory) { api()->free_in_order(memory, stream.handle()); }};
+  }
+
+  void copy(void* to, const void* from, std::size_t size, void* stream) override {
+    check(api()->copy(to, from, size, stream), "copy memory");
+  }
+
+  void fill(void* to, std::byte value, std::size_t size, void* stream) override {
+    check(api()->fill(to, static_cast<unsigned char>(value), size, stream), "fill memory");
+  }
+
+  Handle create_stream() override {
+    void* created = nullptr;
+    check(api()->create_stream(&created, 0), "create a stream");
+    return {created, [this](void* stream) { api()->destroy_stream(stream); }};
+  }
+
+  void synchronize_stream(void* stream) override {
+    check(api()->synchronize_stream(stream), finishing);
+  }
+
+  Handle record_event(void* stream) override {
+    void* created = nullptr;
+    check(api()->create_event(&created, 0), "create an event");
+    Handle owned(created, [this](void* event) { api()->destroy_event(event); });
+    check(api()->record_event(created, stream), "record an event");
+    return owned;
+  }
+
+  void wait_event(void* stream, void* event) override {
+    check(api()->wait_event(stream, event, 0), "wait for an event");
+  }
+
+  bool event_done(void* event) override {
+    const Result result = api()->query_event(event);
+    check(result == not_ready ? success : result, finishing);
+    return result == success;
+  }
+
+  void synchronize_event(void* event) override {
+    check(api()->synchronize_event(event), finishing);
+  }
+
+  double elapsed_milliseconds(void* start, void* end) override {
+    float milliseconds = 0;
+    check(api()->elapsed_time(&milliseconds, start, end), "time two events");
+    return milliseconds;
+  }
+
+  std::unique_ptr<detail::DeviceCode> load(const Image& image) override {
+    return load_code(context(), image);
+  }
+
+ private:
+  static constexpr std::string_view finishing = "finish the work queued on the GPU";
+
+  ContextScope api() { return ContextScope(context()); }
+
+  /// A pool of our own, since it keeps what is freed and other libraries' settings must stand.
+  /// Null if the device has no pools.
+  void* pool() {
+    std::call_once(pool_made_, [&] {
+      if (device_attribute(context_.device, DeviceAttribute::supports_memory_pools) != 0) {
+        const PoolProperties properties{.device = context_.device};
+        std::uint64_t keep_everything = UINT64_MAX;
+        void* created = nullptr;
+        check(api()->create_pool(&created, &properties), "create a memory pool");
+        check(
+            api()->set_pool_attribute(created, PoolAttribute::release_threshold, &keep_everything),
+            "create a memory pool");
+        pool_ = created;
+      }
+    });
+    return pool_;
+  }
+
+  /// Tries an allocation, and if memory is short, once more with the pool's spare memory returned.
+  template <class Allocate>
+  void allocating(std::size_t size, Allocate try_allocate) {
+    Result result = try_allocate();
+    if (result == out_of_memory && pool_ != nullptr) {
+      synchronize();
+      api()->trim_pool(pool_, 0);
+      result = try_allocate();
+    }
+    if (result != success) {
+      fail_driver(result, formatted("allocate {} on cuda:{}", format_size(size), index_));
+    }
+  }
+
+  int index_;
+  Target target_;
+  Context context_;
+  std::once_flag context_made_;
+  std::atomic<void*> pool_ = nullptr;
+  std::once_flag pool_made_;
+};
+
+std::vector<detail::Backend*> find_gpus() {
+  int count = 0;
+  check(driver().device_count(&count), "count the GPUs");
+  std::vector<detail::Backend*> backends(count);
+  for (int index = 0; index < count; ++index) {
+    backends[index] = new CudaBackend(index);
+  }
+  return backends;
+}
+
+}  // namespace
+
+int device_attribute(int device, DeviceAttribute attribute) {
+  int value = 0;
+  check(driver().device_attribute(&value, attribute, device), "ask about a GPU");
+  return value;
+}
+
+const Context& primary_context(int index) {
+  return static_cast<CudaBackend&>(detail::Backend::of(Device::cuda(index))).context();
+}
+
+}  // namespace kp::cuda
+
+const std::vector<kp::detail::Backend*>& kp::detail::cuda_backends() {
+  static const auto& backends = *new std::vector(cuda::find_gpus());
+  return backends;
+}

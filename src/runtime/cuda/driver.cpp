@@ -1,0 +1,59 @@
+#include "runtime/cuda/driver.hpp"
+
+#include <variant>
+
+#include "core/text.hpp"
+
+namespace kp::cuda {
+namespace {
+
+std::variant<Driver, Error> start_driver() {
+  try {
+    const Driver started;
+    if (const Result result = started.init(0); result != success) {
+      fail(ErrorKind::not_found, "it does not start: {}", started.describe(result));
+    }
+    return started;
+  } catch (const Error& error) {
+    return Error(
+        ErrorKind::not_found,
+        formatted("No GPU can be used, for want of a working NVIDIA driver ({}).", error.what()));
+  }
+}
+
+}  // namespace
+
+std::string Driver::version() const {
+  int number = 0;
+  get_version(&number);
+  return formatted("{}.{}", number / 1000, number % 1000 / 10);
+}
+
+std::string Driver::describe(Result result) const {
+  const char* name = nullptr;
+  const char* text = nullptr;
+  if (get_error_name(result, &name) != success || get_error_string(result, &text) != success) {
+    return formatted("error {}", static_cast<int>(result));
+  }
+  return formatted("{} ({})", text, name);
+}
+
+const Driver& driver() {
+  // Never destroyed: static objects may free device memory as they go.
+  static const auto& outcome = *new std::variant<Driver, Error>(start_driver());
+  if (const Error* error = std::get_if<Error>(&outcome)) [[unlikely]] {
+    throw Error(*error);
+  }
+  return *std::get_if<Driver>(&outcome);
+}
+
+void fail_driver(Result result, std::string_view action) {
+  // We have started the driver, so only a forked child finds it not started.
+  const char* hint = result == not_initialized ? " A forked process cannot use its parent's GPU; "
+                                                 "start a new one instead."
+                                               : "";
+  fail(result == out_of_memory ? ErrorKind::out_of_memory : ErrorKind::device, "Cannot {}: {}.{}",
+       action, driver().describe(result), hint);
+}
+
+}  // namespace kp::cuda

@@ -1,0 +1,125 @@
+#include "kernelpack/memory.hpp"
+
+#include "core/text.hpp"
+#include "kernelpack/variable.hpp"
+#include "runtime/backend.hpp"
+
+namespace kp {
+
+using detail::Backend;
+
+namespace {
+
+struct CopySide {
+  const void* address;
+  std::size_t size;
+};
+
+void queue_copy(CopySide to, CopySide from, Device device, const Stream& stream) {
+  detail::check_stream_device(stream, device, "The memory");
+  if (to.size != from.size) {
+    fail(ErrorKind::invalid_argument, "Cannot copy {} into {}: the sizes must be equal.",
+         counted(from.size, "byte"), counted(to.size, "byte"));
+  }
+  if (to.size > 0) {
+    Backend::of(device).copy(const_cast<void*>(to.address), from.address, to.size, stream.handle());
+  }
+}
+
+/// Runs `queue` on the default stream of `device`, and waits.
+template <class Queue>
+void at_once(Device device, Queue queue) {
+  const Stream stream = Stream::default_on(device);
+  queue(stream);
+  stream.synchronize();
+}
+
+/// The device that carries out a copy.
+Device copier(const Memory& to, const Memory& from) {
+  return to.device().is_gpu() ? to.device() : from.device();
+}
+
+}  // namespace
+
+std::size_t detail::array_bytes(std::size_t count, std::size_t element_size) {
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(count, element_size, &bytes)) {
+    fail(ErrorKind::out_of_memory, "{} values of {} bytes cannot be addressed.", count,
+         element_size);
+  }
+  return bytes;
+}
+
+Memory::Memory(Device device, std::shared_ptr<void> data, std::size_t size)
+    : device_(device), data_(std::move(data)), size_(size) {}
+
+Memory::Memory(Device device, std::size_t size)
+    : Memory(device, size == 0 ? nullptr : Backend::of(device).allocate(size), size) {}
+
+Memory::Memory(const Stream& stream, std::size_t size)
+    : Memory(stream.device(),
+             size == 0 ? nullptr : Backend::of(stream.device()).allocate_pooled(size, stream),
+             size) {}
+
+Memory Memory::borrow(Device device, void* address, std::size_t size,
+                      const std::shared_ptr<void>& owner) {
+  return {device, std::shared_ptr<void>(owner, address), size};
+}
+
+Memory Memory::slice(std::size_t offset, std::size_t size) const {
+  if (offset > size_ || size > size_ - offset) {
+    fail(ErrorKind::invalid_argument, "{} bytes from offset {} do not lie within {} bytes.", size,
+         offset, size_);
+  }
+  return borrow(device_, static_cast<std::byte*>(data()) + offset, size, data_);
+}
+
+void Memory::write(std::span<const std::byte> host, const Stream& stream) const {
+  queue_copy({data(), size_}, {host.data(), host.size()}, device_, stream);
+}
+
+void Memory::write(std::span<const std::byte> host) const {
+  at_once(device_, [&](const Stream& stream) { write(host, stream); });
+}
+
+void Memory::read(std::span<std::byte> host, const Stream& stream) const {
+  queue_copy({host.data(), host.size()}, {data(), size_}, device_, stream);
+}
+
+void Memory::read(std::span<std::byte> host) const {
+  at_once(device_, [&](const Stream& stream) { read(host, stream); });
+}
+
+void Memory::copy_from(const Memory& source, const Stream& stream) const {
+  const bool source_copies = source.device_.is_gpu() && stream.device() == source.device_;
+  queue_copy({data(), size_}, {source.data(), source.size_},
+             source_copies ? source.device_ : copier(*this, source), stream);
+}
+
+void Memory::copy_from(const Memory& source) const {
+  const Device device = copier(*this, source);
+  if (source.device_ != device) {
+    Stream::default_on(source.device_).synchronize();
+  }
+  at_once(device, [&](const Stream& stream) { copy_from(source, stream); });
+}
+
+void Memory::fill(std::byte value, const Stream& stream) const {
+  detail::check_stream_device(stream, device_, "The memory");
+  if (size_ > 0) {
+    Backend::of(device_).fill(data(), value, size_, stream.handle());
+  }
+}
+
+void Memory::fill(std::byte value) const {
+  at_once(device_, [&](const Stream& stream) { fill(value, stream); });
+}
+
+void Variable::check_size(std::size_t size) const {
+  if (size != memory_.size()) {
+    fail(ErrorKind::invalid_argument, "The variable {} has {}, and the value has {}.", info_.name,
+         counted(memory_.size(), "byte"), size);
+  }
+}
+
+}  // namespace kp

@@ -1,0 +1,127 @@
+#include <algorithm>
+
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "pack/modules.hpp"
+#include "runtime/pack_state.hpp"
+#include "runtime/places.hpp"
+
+namespace kp {
+
+using detail::PackState;
+
+namespace {
+
+/// Whether any image of the module has a kernel that `name` could mean. Reads no code.
+bool has_kernel(const Archive& archive, const std::string& module, std::string_view name) {
+  const Entry entry = module_entry(archive, module);
+  return std::ranges::any_of(targets_of(entry), [&](Target target) {
+    const Image described = read_image(archive, entry, target, {.code = false, .listing = false});
+    return !matching_kernels(described, name).empty();
+  });
+}
+
+std::string module_with_kernel(const Archive& archive, std::string_view name) {
+  const auto entry = archive.find({kernel_section, base_name(name)});
+  if (!entry || entry->links.empty()) {
+    fail(ErrorKind::not_found, "{} has no kernel named '{}'. {}", archive.name(), name,
+         suggest(base_name(name), entry_names(archive, kernel_section)));
+  }
+  std::vector<std::string> modules = entry->links;
+  if (modules.size() > 1) {
+    std::erase_if(modules, [&](const auto& module) { return !has_kernel(archive, module, name); });
+  }
+  if (modules.size() > 1) {
+    for (std::string& module : modules) {
+      module = formatted("{}/{}", module, name);
+    }
+    fail(ErrorKind::invalid_argument, "{} has a kernel named '{}' in {}. Ask for {}.",
+         archive.name(), name, counted(modules.size(), "module"), enumerate(modules, "or"));
+  }
+  // If none has it after all, the first one's own message says what is near.
+  return modules.empty() ? entry->links.front() : modules.front();
+}
+
+}  // namespace
+
+Module PackState::module(std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = modules_.find(name); known != modules_.end()) {
+    return known->second;
+  }
+  const std::string module = module_entry(*archive_, name).key.name;
+  return modules_.emplace(module, ModuleState::make(module, {pack_place(archive_, module)}))
+      .first->second;
+}
+
+std::pair<Module, std::string> PackState::locate_kernel(std::string_view name) {
+  const std::size_t slash = name.substr(0, name.find_first_of("<(")).rfind('/');
+  if (slash != name.npos) {
+    return {module(name.substr(0, slash)), std::string(name.substr(slash + 1))};
+  }
+  return {module(module_with_kernel(*archive_, name)), std::string(name)};
+}
+
+Pack::Pack(std::shared_ptr<PackState> state) : state_(std::move(state)) {}
+
+Pack Pack::open(const fs::path& file) {
+  return PackState::make(Archive(file));
+}
+
+Pack Pack::from_memory(std::span<const std::byte> bytes, std::string name) {
+  return PackState::make(
+      Archive({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, std::move(name)));
+}
+
+Pack Pack::open(const fs::path& file, const PublicKey& key) {
+  Pack pack = open(file);
+  pack.state_->archive()->require_signature(key);
+  return pack;
+}
+
+Pack Pack::from_memory(std::span<const std::byte> bytes, const PublicKey& key, std::string name) {
+  Pack pack = from_memory(bytes, std::move(name));
+  pack.state_->archive()->require_signature(key);
+  return pack;
+}
+
+const std::string& Pack::name() const {
+  return state_->archive()->name();
+}
+
+std::vector<std::string> Pack::module_names() const {
+  return entry_names(*state_->archive(), module_section);
+}
+
+bool Pack::has_module(std::string_view name) const {
+  return state_->archive()->find({module_section, std::string(name)}).has_value();
+}
+
+Module Pack::module(std::string_view name) const {
+  return state_->module(name);
+}
+
+std::vector<Target> Pack::targets(std::string_view module) const {
+  return targets_of(module_entry(*state_->archive(), module));
+}
+
+Image Pack::image(std::string_view module, Target target) const {
+  return read_image(*state_->archive(), module_entry(*state_->archive(), module), target);
+}
+
+Kernel Pack::kernel(std::string_view name, Device device) const {
+  const auto [module, local_name] = state_->locate_kernel(name);
+  return module.kernel(local_name, device);
+}
+
+void Pack::verify() const {
+  const Archive& archive = *state_->archive();
+  archive.verify();
+  archive.for_each(module_section, [&](const Entry& entry) {
+    for (const Target target : targets_of(entry)) {
+      read_image(archive, entry, target, {.code = false, .listing = false});
+    }
+  });
+}
+
+}  // namespace kp

@@ -1,0 +1,125 @@
+#include "kernelpack/recorder.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "core/limits.hpp"
+#include "core/log.hpp"
+#include "kernelpack/pack_writer.hpp"
+#include "runtime/usage.hpp"
+
+namespace kp {
+namespace {
+
+struct Use {
+  std::string module;
+  std::shared_ptr<const Image> image;
+};
+
+using Uses = std::map<const Image*, Use>;
+
+}  // namespace
+
+class detail::UsageLog {
+ public:
+  Uses uses;
+};
+
+namespace {
+
+struct ProcessUsage {
+  std::mutex mutex;  ///< Also guards each recorder's log.
+  Uses uses;
+  std::deque<const Image*> released;  ///< Oldest first.
+  std::size_t released_bytes = 0;
+  std::size_t forgotten = 0;
+  std::vector<std::weak_ptr<detail::UsageLog>> recorders;
+};
+
+ProcessUsage& process_usage() {
+  // Never destroyed: a static Module may outlive it.
+  static auto& usage = *new ProcessUsage;
+  return usage;
+}
+
+std::size_t bytes_held_by(const Image& image) {
+  return sizeof image + image.code.size() + image.listing.size();
+}
+
+/// In an order that does not depend on the order of use.
+std::vector<Use> sorted_uses(const detail::UsageLog& log) {
+  const std::scoped_lock lock(process_usage().mutex);
+  std::vector<Use> uses;
+  for (const auto& [image, use] : log.uses) {
+    uses.push_back(use);
+  }
+  std::ranges::sort(uses, {},
+                    [](const Use& use) { return std::tie(use.module, use.image->target); });
+  return uses;
+}
+
+}  // namespace
+
+void detail::note_use(const std::string& module, const std::shared_ptr<const Image>& image) {
+  ProcessUsage& usage = process_usage();
+  const std::scoped_lock lock(usage.mutex);
+  usage.uses.try_emplace(image.get(), Use{module, image});
+  for (const auto& recorder : usage.recorders) {
+    if (const auto log = recorder.lock()) {
+      log->uses.try_emplace(image.get(), Use{module, image});
+    }
+  }
+}
+
+void detail::note_release(const Image* image) {
+  constexpr std::size_t most_remembered = 64 * limits::mebibyte;
+  ProcessUsage& usage = process_usage();
+  const std::scoped_lock lock(usage.mutex);
+  if (!usage.uses.contains(image)) {
+    return;
+  }
+  usage.released.push_back(image);
+  usage.released_bytes += bytes_held_by(*image);
+  while (usage.released_bytes > most_remembered) {
+    usage.released_bytes -= bytes_held_by(*usage.released.front());
+    usage.uses.erase(usage.released.front());
+    usage.released.pop_front();
+    ++usage.forgotten;
+  }
+}
+
+Recorder::Recorder() : log_(std::make_shared<detail::UsageLog>()) {
+  ProcessUsage& usage = process_usage();
+  std::unique_lock lock(usage.mutex);
+  log_->uses = usage.uses;
+  std::erase_if(usage.recorders, [](const auto& recorder) { return recorder.expired(); });
+  usage.recorders.push_back(log_);
+  const std::size_t forgotten = usage.forgotten;
+  lock.unlock();
+  if (forgotten > 0) {
+    warn("The recorder lacks {} of modules that were destroyed before it began. Make it sooner.",
+         counted(forgotten, "image"));
+  }
+}
+
+std::vector<std::string> Recorder::module_names() const {
+  std::vector<std::string> names;
+  for (const Use& use : sorted_uses(*log_)) {
+    if (names.empty() || names.back() != use.module) {
+      names.push_back(use.module);
+    }
+  }
+  return names;
+}
+
+void Recorder::save(const std::filesystem::path& file) const {
+  PackWriter writer(file);
+  for (const Use& use : sorted_uses(*log_)) {
+    writer.add(use.module, *use.image);
+  }
+  writer.commit();
+}
+
+}  // namespace kp
