@@ -1,0 +1,262 @@
+#include "store/disk_cache.hpp"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <thread>
+#include <vector>
+
+#include "core/bytes.hpp"
+#include "core/log.hpp"
+
+namespace kp {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t default_cache_bytes = 5120 * limits::mebibyte;
+constexpr auto patience_for_total = 10s;
+
+std::uint64_t default_size_limit() {
+  const auto setting = environment("KERNELPACK_CACHE_SIZE");
+  const auto bytes = setting ? parse_size(*setting) : default_cache_bytes;
+  if (!bytes) {
+    fail(ErrorKind::invalid_argument, "KERNELPACK_CACHE_SIZE is '{}', not a size such as 500M.",
+         *setting);
+  }
+  return *bytes;
+}
+
+struct StoredValue {
+  fs::path path;
+  std::uint64_t size;
+  fs::file_time_type last_use;
+};
+
+bool is_hex(const std::string& name, std::size_t length) {
+  return name.size() == length && name.find_first_not_of("0123456789abcdef") == name.npos;
+}
+
+/// Only files that are named as ours: the folder may be one that a user keeps other things in.
+std::vector<StoredValue> stored_values(const fs::path& folder) {
+  std::vector<StoredValue> values;
+  std::error_code gone;
+  for (const auto& shard : fs::directory_iterator(folder, gone)) {
+    if (!is_hex(shard.path().filename(), 2)) {
+      continue;
+    }
+    for (const auto& file : fs::directory_iterator(shard, gone)) {
+      const StoredValue value{file.path(), file.file_size(gone), file.last_write_time(gone)};
+      if (!gone && is_hex(file.path().filename(), 2 * sizeof(Digest))) {
+        values.push_back(value);
+      }
+    }
+  }
+  return values;
+}
+
+void write_total(const ByteLock& total, std::uint64_t bytes) {
+  // If this fails the total is counted again next time.
+  std::ignore = ::pwrite(total.descriptor(), &bytes, sizeof bytes, 0);
+}
+
+}  // namespace
+
+fs::path default_cache_folder() {
+  if (const auto folder = environment("KERNELPACK_CACHE_DIR")) {
+    return *folder;
+  }
+  if (const auto folder = environment("XDG_CACHE_HOME")) {
+    return fs::path(*folder) / "kernelpack";
+  }
+  if (const auto home = environment("HOME")) {
+    return fs::path(*home) / ".cache/kernelpack";
+  }
+  passwd user{};
+  passwd* found = nullptr;
+  std::array<char, 4096> storage{};
+  ::getpwuid_r(::getuid(), &user, storage.data(), storage.size(), &found);
+  return found != nullptr ? fs::path(user.pw_dir) / ".cache/kernelpack" : fs::path();
+}
+
+void create_private_folders(const fs::path& folder) {
+  if (::mkdir(folder.c_str(), 0700) == 0 || errno == EEXIST) {
+    return;
+  }
+  if (errno == ENOENT && folder.has_relative_path() && folder.has_parent_path()) {
+    create_private_folders(folder.parent_path());
+    if (::mkdir(folder.c_str(), 0700) == 0 || errno == EEXIST) {
+      return;
+    }
+  }
+  fail_system("create the folder", folder);
+}
+
+ByteLock::ByteLock(const fs::path& file, std::uint64_t offset, std::chrono::milliseconds patience)
+    : descriptor_(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
+  struct flock range{
+      .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(offset), .l_len = 1};
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (auto pause = 1ms; ::fcntl(descriptor_.get(), F_OFD_SETLK, &range) != 0;) {
+    if ((errno != EAGAIN && errno != EACCES) || std::chrono::steady_clock::now() >= deadline) {
+      return;
+    }
+    std::this_thread::sleep_for(pause);
+    pause = std::min(2 * pause, 32ms);
+  }
+}
+
+ByteLock::~ByteLock() {
+  // Closing is not enough: a child forked meanwhile shares the descriptor.
+  struct flock everything{.l_type = F_UNLCK, .l_whence = SEEK_SET};
+  if (descriptor_) {
+    ::fcntl(descriptor_.get(), F_OFD_SETLK, &everything);
+  }
+}
+
+DiskCache::DiskCache(const CacheOptions& options) {
+  if (!options.enabled) {
+    return;
+  }
+  max_bytes_ = options.max_bytes ? *options.max_bytes : default_size_limit();
+  const fs::path folder = options.folder.empty() ? default_cache_folder() : options.folder;
+  if (folder.empty()) {
+    warn_once("no cache", "This user has no home, so nothing is cached. Set KERNELPACK_CACHE_DIR.");
+  } else {
+    folder_ = fs::absolute(folder);
+  }
+}
+
+fs::path DiskCache::path_of(const Digest& key) const {
+  const std::string name = key.hex();
+  return folder_ / name.substr(0, 2) / name;
+}
+
+void DiskCache::report(const std::exception& trouble) const {
+  warn_once(folder_.native(),
+            formatted("Going on without the cache in {}. {}", folder_.string(), trouble.what()));
+}
+
+std::optional<std::string> DiskCache::get(const Digest& key) const {
+  if (folder_.empty()) {
+    return std::nullopt;
+  }
+  const fs::path path = path_of(key);
+  try {
+    const auto bytes = read_file_if_present(path);
+    if (!bytes) {
+      return std::nullopt;
+    }
+    // The clock that the file system stamps with is too coarse to order uses.
+    std::error_code read_only;
+    fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
+    return unseal_value(key, *bytes);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::io) {
+      report(error);
+    } else {
+      log_at(LogLevel::info, "the cache's {} is damaged: {}", path.string(), error.what());
+    }
+    return std::nullopt;
+  }
+}
+
+void DiskCache::put(const Digest& key, std::string_view value) const {
+  try {
+    if (!folder_.empty()) {
+      write_value(key, value);
+    }
+  } catch (const std::runtime_error& trouble) {
+    report(trouble);
+  }
+}
+
+void DiskCache::write_value(const Digest& key, std::string_view value) const {
+  const fs::path path = path_of(key);
+  create_private_folders(path.parent_path());
+
+  AtomicFile file(path, 0600);
+  file.append(seal_value(key, value));
+  // A value that a power cut damages is noticed and made again, so it is not worth a flush.
+  file.commit(AtomicFile::Durability::lazy);
+  std::error_code evicted;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), evicted);
+  account_for(file.size());
+}
+
+void DiskCache::account_for(std::uint64_t bytes) const {
+  const ByteLock total(lock_file(), 0, patience_for_total);
+  std::uint64_t before = 0;
+  if (::pread(total.descriptor(), &before, sizeof before, 0) != sizeof before) {
+    evict(max_bytes_, total);
+  } else if (before + bytes > max_bytes_) {
+    // Leave some room, so that the next value does not need a scan of the folder too.
+    evict(max_bytes_ / 10 * 9, total);
+  } else {
+    write_total(total, before + bytes);
+  }
+}
+
+ByteLock DiskCache::lock(const Digest& key, std::chrono::milliseconds patience) const {
+  try {
+    if (!folder_.empty()) {
+      create_private_folders(folder_);
+      return {lock_file(), 1 + (load_record<std::uint64_t>(key.view()) >> 2), patience};
+    }
+  } catch (const Error& error) {
+    report(error);
+  }
+  return {};
+}
+
+CacheStats DiskCache::stats() const {
+  CacheStats stats{.folder = folder_, .max_bytes = max_bytes_};
+  for (const StoredValue& value : stored_values(folder_)) {
+    ++stats.entries;
+    stats.bytes += value.size;
+  }
+  return stats;
+}
+
+CacheStats DiskCache::evict(std::uint64_t bytes, const ByteLock& total) const {
+  std::vector<StoredValue> values = stored_values(folder_);
+  std::ranges::sort(values, std::greater(), &StoredValue::last_use);
+  CacheStats left{.folder = folder_, .max_bytes = max_bytes_};
+  bool full = false;
+  for (const StoredValue& value : values) {
+    full |= value.size > bytes - left.bytes || bytes == 0;
+    if (!full) {
+      ++left.entries;
+      left.bytes += value.size;
+    } else if (::unlink(value.path.c_str()) != 0 && errno != ENOENT) {
+      fail_system("remove", value.path);
+    }
+  }
+  write_total(total, left.bytes);
+  return left;
+}
+
+CacheStats DiskCache::shrink_to(std::uint64_t bytes) const {
+  return folder_.empty() ? CacheStats()
+                         : evict(bytes, ByteLock(lock_file(), 0, patience_for_total));
+}
+
+CacheStats cache_stats(const CacheOptions& cache) {
+  return DiskCache(cache).stats();
+}
+
+CacheStats prune_cache(const CacheOptions& cache) {
+  const DiskCache disk(cache);
+  return disk.shrink_to(disk.max_bytes());
+}
+
+void clear_cache(const CacheOptions& cache) {
+  DiskCache(cache).shrink_to(0);
+}
+
+}  // namespace kp

@@ -1,0 +1,70 @@
+#pragma once
+
+// A folder of values that are found by digest.
+//
+//     FOLDER/ab/abcdef...     A sealed value. Its modification time is that of its last use.
+//     FOLDER/kernelpack.lock  Locked by byte range, and holds the total size as a u64.
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/digest.hpp"
+#include "core/file.hpp"
+#include "kernelpack/cache.hpp"
+#include "store/value_store.hpp"
+
+namespace kp {
+
+/// Holds one byte of a file locked. The kernel releases it if the process dies.
+class ByteLock {
+ public:
+  ByteLock() = default;
+  /// Waits for the lock, but goes on without it after `patience`, or if the file system has none.
+  ByteLock(const fs::path& file, std::uint64_t offset, std::chrono::milliseconds patience);
+  ByteLock(ByteLock&&) = default;
+  ByteLock& operator=(ByteLock&&) = delete;
+  ~ByteLock();
+
+  int descriptor() const { return descriptor_.get(); }
+
+ private:
+  Descriptor descriptor_;
+};
+
+class DiskCache final : public ValueStore {
+ public:
+  explicit DiskCache(const CacheOptions& options);
+
+  std::optional<std::string> get(const Digest& key) const override;
+  void put(const Digest& key, std::string_view value) const override;
+
+  /// Keeps other threads and processes from making the same value at the same time.
+  ByteLock lock(const Digest& key, std::chrono::milliseconds patience) const;
+
+  CacheStats stats() const;
+  /// Removes the least recently used values until at most `bytes` are left.
+  CacheStats shrink_to(std::uint64_t bytes) const;
+  std::uint64_t max_bytes() const { return max_bytes_; }
+
+ private:
+  fs::path path_of(const Digest& key) const;
+  fs::path lock_file() const { return folder_ / "kernelpack.lock"; }
+  void write_value(const Digest& key, std::string_view value) const;
+  void account_for(std::uint64_t bytes) const;
+  CacheStats evict(std::uint64_t bytes, const ByteLock& total) const;
+  void report(const std::exception& trouble) const;
+
+  fs::path folder_;  ///< Empty if the cache is off.
+  std::uint64_t max_bytes_ = 0;
+};
+
+/// Empty if this user has no home.
+fs::path default_cache_folder();
+
+/// Creates a folder and its parents, for this user alone.
+void create_private_folders(const fs::path& folder);
+
+}  // namespace kp

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/include_roots.hpp"
+#include "core/job.hpp"
+
+namespace kp {
+
+struct TrackedHeader {
+  Dependency dependency;
+  /// A digest of the file's identity and times, taken while it had that content. If it still has
+  /// the stamp it need not be read: the kernel moves the change time on each write, whatever a
+  /// user sets. 0 for a file so new that another write could fall within the same tick.
+  std::uint64_t stamp = 0;
+};
+
+/// One outcome of a request, and what must still hold for it to be the answer.
+struct Candidate {
+  Digest compiler;
+  Digest outcome;
+  /// Only for generated source, whose folder is not known until it is generated.
+  std::vector<std::string> source_folders;
+  std::vector<TrackedHeader> headers;
+};
+
+std::string encode_manifest(const std::vector<Candidate>& candidates);
+std::vector<Candidate> decode_manifest(const std::string& bytes);
+
+struct Freshness {
+  std::optional<std::string> change;  ///< The first one found: "/src/a.h has changed".
+  bool stamps_renewed = false;
+};
+
+/// Compares headers with the disk, and renews their stamps. Those under a root that no longer
+/// exists as such, like the toolkit's once it is gone, are taken on trust.
+Freshness check_headers(std::vector<TrackedHeader>& headers, const IncludeRoots& roots);
+
+}  // namespace kp

@@ -1,0 +1,106 @@
+#include "store/outcome_store.hpp"
+
+#include <algorithm>
+
+#include "core/log.hpp"
+#include "store/manifest.hpp"
+
+namespace kp {
+namespace {
+
+/// Enough for a few branches or toolkits to take turns without compiling.
+constexpr std::size_t most_candidates = 8;
+
+std::vector<Candidate> read_manifest(const ValueStore& store, const Digest& key) {
+  try {
+    const auto bytes = store.get(key);
+    return bytes ? decode_manifest(*bytes) : std::vector<Candidate>();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::optional<KeptOutcome> read_outcome(const ValueStore& store, const Candidate& candidate) {
+  const auto bytes = store.get(candidate.outcome);
+  if (!bytes || Digest::of(*bytes) != candidate.outcome) {
+    return std::nullopt;
+  }
+  try {
+    KeptOutcome kept{decode_outcome(*bytes), candidate.compiler, candidate.source_folders};
+    for (const auto& [dependency, stamp] : candidate.headers) {
+      kept.outcome.dependencies.push_back(dependency);
+      kept.stamps.push_back(stamp);
+    }
+    return kept;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+IncludeRoots roots_for(const Query& query, const Candidate& candidate) {
+  if (!query.generated) {
+    return {query.job.request, query.job.system_folders};
+  }
+  Request request{.options = query.job.request.options};
+  for (const std::string& folder : candidate.source_folders) {
+    request.inputs.push_back({.folder = folder});
+  }
+  return {request, query.job.system_folders};
+}
+
+}  // namespace
+
+Lookup find_outcome(const ValueStore& store, Reach reach, const Query& query) {
+  std::vector<Candidate> candidates = read_manifest(store, query.key);
+  std::vector<std::string> reasons;
+  for (Candidate& candidate : candidates) {
+    if (query.compiler && *query.compiler != candidate.compiler) {
+      reasons.emplace_back("the compiler has changed");
+      continue;
+    }
+    const Freshness freshness = check_headers(candidate.headers, roots_for(query, candidate));
+    if (auto kept = freshness.change ? std::nullopt : read_outcome(store, candidate)) {
+      if (freshness.stamps_renewed && reach == Reach::local) {
+        store.put(query.key, encode_manifest(candidates));
+      }
+      return {.found = std::move(kept)};
+    }
+    reasons.push_back(freshness.change.value_or("its image was evicted or damaged"));
+  }
+  return {.why_not = reasons.empty() ? "the cache has nothing for this source, target and options"
+                                     : reasons.front()};
+}
+
+void keep_outcome(const ValueStore& store, Reach reach, const Query& query,
+                  const KeptOutcome& kept) {
+  const Outcome& outcome = kept.outcome;
+  const std::string bytes =
+      encode_outcome({.image = outcome.image, .log = outcome.log, .warnings = outcome.warnings});
+  Candidate fresh{kept.compiler, Digest::of(bytes), kept.source_folders};
+  for (const Dependency& dependency : outcome.dependencies) {
+    fresh.headers.push_back({dependency});
+  }
+  std::vector<TrackedHeader> stamped = fresh.headers;
+  for (std::size_t i = 0; i < kept.stamps.size(); ++i) {
+    stamped[i].stamp = kept.stamps[i];
+  }
+  if (const auto change = check_headers(stamped, roots_for(query, fresh)).change) {
+    log_at(LogLevel::info, "not caching: {} since it was read", *change);
+    return;
+  }
+  if (reach == Reach::local) {
+    fresh.headers = std::move(stamped);
+  }
+
+  std::vector<Candidate> candidates = read_manifest(store, query.key);
+  std::erase_if(candidates, [&](const Candidate& old) {
+    return old.compiler == fresh.compiler &&
+           std::ranges::equal(old.headers, outcome.dependencies, {}, &TrackedHeader::dependency);
+  });
+  store.put(fresh.outcome, bytes);
+  candidates.insert(candidates.begin(), std::move(fresh));
+  candidates.resize(std::min(candidates.size(), most_candidates));
+  store.put(query.key, encode_manifest(candidates));
+}
+
+}  // namespace kp
