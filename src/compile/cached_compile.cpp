@@ -1,0 +1,104 @@
+#include "compile/cached_compile.hpp"
+
+#include <algorithm>
+
+#include "compile/compiler_identity.hpp"
+#include "compile/pipeline.hpp"
+#include "compile/worker.hpp"
+#include "core/include_roots.hpp"
+#include "core/log.hpp"
+#include "store/disk_cache.hpp"
+#include "store/key.hpp"
+#include "store/outcome_store.hpp"
+#include "store/shared_store.hpp"
+
+namespace kp {
+namespace {
+
+Answer to_answer(Outcome outcome, const Job& job, bool cached) {
+  const IncludeRoots roots(job.request, job.system_folders);
+  Answer answer{.built = {.image = std::move(outcome.image),
+                          .cached = cached,
+                          .log = roots.reveal(std::move(outcome.log))},
+                .warnings = std::move(outcome.warnings)};
+  for (const auto& [path, content] : outcome.dependencies) {
+    if (fs::path real = content ? roots.resolve(path) : fs::path(); !real.empty()) {
+      answer.built.headers.push_back(std::move(real));
+    }
+  }
+  return answer;
+}
+
+Outcome compile_elsewhere(const Job& job, const BuildOptions& how) {
+  if (job.request.target.is_gpu() && !job.request.inputs.empty()) {
+    return run_in_worker(job, how.timeout);
+  }
+  // The CPU's pipeline has a worker of its own.
+  Trail trail;
+  return run_job(job, Linking::as_needed, trail, how.timeout);
+}
+
+}  // namespace
+
+std::string describe_request(const Request& request) {
+  return formatted("{} for {}", request.inputs.empty() ? "nothing" : request.inputs.front().name,
+                   request.target.name());
+}
+
+Answer answer_request(Request request, const BuildOptions& how, const LateInputs* late) {
+  Job job = make_job(std::move(request));
+  const std::string what = late != nullptr
+                               ? formatted("{} for {}", late->name, job.request.target.name())
+                               : describe_request(job.request);
+  const Query query{.job = job,
+                    .key = late != nullptr ? late->key : request_key(job.request),
+                    .compiler = compiler_identity(job.request),
+                    .generated = late != nullptr};
+  const auto answer = [&](KeptOutcome& kept, std::string_view store) {
+    log_at(LogLevel::info, "{}: found in {}", what, store);
+    return to_answer(std::move(kept.outcome), job, true);
+  };
+
+  const DiskCache disk(how.cache);
+  Lookup local = find_outcome(disk, Reach::local, query);
+  const ByteLock lock = local.found ? ByteLock() : disk.lock(query.key, how.timeout);
+  if (!local.found) {
+    local = find_outcome(disk, Reach::local, query);  // Whoever held the lock may have made it.
+  }
+  if (local.found) {
+    return answer(*local.found, "the cache");
+  }
+
+  const SharedStore* shared = how.cache.enabled ? SharedStore::configured() : nullptr;
+  std::optional<KeptOutcome> fetched;
+  const auto fetch = [&] {
+    fetched = find_outcome(*shared, Reach::shared, query).found;
+    return fetched.has_value();
+  };
+  const auto lease =
+      shared != nullptr ? shared->wait_for(query.key, how.timeout, fetch) : SharedStore::Lease();
+  if (fetched) {
+    keep_outcome(disk, Reach::local, query, *fetched);
+    return answer(*fetched, "the shared store");
+  }
+
+  log_at(LogLevel::info, "{}: compiling, because {}", what,
+         how.cache.enabled ? local.why_not : "the cache is off");
+  KeptOutcome made{.compiler = query.compiler.value_or(Digest())};
+  if (late != nullptr) {
+    job.request.inputs = late->make();
+    job = make_job(std::move(job.request));
+    std::ranges::transform(job.request.inputs, std::back_inserter(made.source_folders),
+                           &Source::folder);
+  }
+  made.outcome = compile_elsewhere(job, how);
+  if (how.cache.enabled) {
+    keep_outcome(disk, Reach::local, query, made);
+  }
+  if (shared != nullptr && shared->is_writable()) {
+    keep_outcome(*shared, Reach::shared, query, made);
+  }
+  return to_answer(std::move(made.outcome), job, false);
+}
+
+}  // namespace kp

@@ -1,0 +1,149 @@
+#include "compile/file_watch.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio_ext.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <map>
+#include <mutex>
+#include <set>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "core/text.hpp"
+
+namespace kp {
+namespace {
+
+thread_local FileWatcher* active_watcher = nullptr;
+
+std::optional<std::string> redirected(const char* path, FileWatcher::Access access) {
+  auto real = active_watcher != nullptr ? active_watcher->redirect(path, access) : path;
+  if (!real) {
+    errno = ENOENT;
+  }
+  return real;
+}
+
+std::FILE* watched_fopen(const char* path, const char* mode) {
+  if (active_watcher == nullptr || *mode != 'r') {
+    return std::fopen(path, mode);
+  }
+  const auto real = redirected(path, FileWatcher::Access::read);
+  std::FILE* file = real ? std::fopen(real->c_str(), mode) : nullptr;
+  if (file != nullptr) {
+    // NVRTC reads a character at a time, on this thread alone, and would take a lock for each.
+    ::__fsetlocking(file, FSETLOCKING_BYCALLER);
+    active_watcher->opened(file);
+  }
+  return file;
+}
+
+int watched_stat(const char* path, struct stat* status) {
+  const auto real = redirected(path, FileWatcher::Access::look);
+  return real ? ::stat(real->c_str(), status) : -1;
+}
+
+/// What `stat` was before glibc 2.33.
+int watched_xstat(int /*version*/, const char* path, struct stat* status) {
+  return watched_stat(path, status);
+}
+
+void* replacement_for(std::string_view import) {
+  if (import == "fopen" || import == "fopen64") {
+    return reinterpret_cast<void*>(&watched_fopen);
+  }
+  if (import == "stat" || import == "stat64") {
+    return reinterpret_cast<void*>(&watched_stat);
+  }
+  const bool old_stat = import == "__xstat" || import == "__xstat64";
+  return old_stat ? reinterpret_cast<void*>(&watched_xstat) : nullptr;
+}
+
+/// Whether the loader made the page of `slot` read-only after relocating it.
+bool is_protected(const link_map& library, std::uintptr_t slot, std::uintptr_t page_size) {
+  struct Search {
+    std::uintptr_t base;
+    std::uintptr_t start = 0;
+    std::uintptr_t end = 0;
+  } search{library.l_addr};
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t, void* data) {
+        auto& found = *static_cast<Search*>(data);
+        for (const Elf64_Phdr& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+          if (info->dlpi_addr == found.base && segment.p_type == PT_GNU_RELRO) {
+            found.start = found.base + segment.p_vaddr;
+            found.end = found.start + segment.p_memsz;
+          }
+        }
+        return 0;
+      },
+      &search);
+  return slot >= search.start && slot < search.end / page_size * page_size;
+}
+
+void write_slot(const link_map& library, std::uintptr_t slot, void* function) {
+  const auto page_size = static_cast<std::uintptr_t>(::sysconf(_SC_PAGESIZE));
+  void* page = reinterpret_cast<void*>(slot / page_size * page_size);
+  if (::mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0) {
+    fail(ErrorKind::unsupported, "Cannot watch the files that {} reads: mprotect is refused.",
+         library.l_name);
+  }
+  *reinterpret_cast<void**>(slot) = function;
+  if (is_protected(library, slot, page_size)) {
+    ::mprotect(page, page_size, PROT_READ);
+  }
+}
+
+void patch_imports(void* handle) {
+  link_map* library = nullptr;
+  ::dlinfo(handle, RTLD_DI_LINKMAP, &library);
+  std::map<Elf64_Sxword, Elf64_Xword> dynamic;
+  for (const Elf64_Dyn* entry = library->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    dynamic[entry->d_tag] = entry->d_un.d_val;
+  }
+  // glibc has already added the load address to these.
+  const auto* symbols = reinterpret_cast<const Elf64_Sym*>(dynamic[DT_SYMTAB]);
+  const auto* names = reinterpret_cast<const char*>(dynamic[DT_STRTAB]);
+
+  int patched = 0;
+  for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), {DT_RELA, DT_RELASZ}}) {
+    const std::span relocations(reinterpret_cast<const Elf64_Rela*>(dynamic[table]),
+                                dynamic[size] / sizeof(Elf64_Rela));
+    for (const Elf64_Rela& relocation : relocations) {
+      const std::size_t index = ELF64_R_SYM(relocation.r_info);
+      if (void* ours = index != 0 ? replacement_for(names + symbols[index].st_name) : nullptr) {
+        write_slot(*library, library->l_addr + relocation.r_offset, ours);
+        ++patched;
+      }
+    }
+  }
+  if (patched == 0) {
+    fail(ErrorKind::unsupported, "Cannot watch the files that {} reads: it does not import fopen.",
+         library->l_name);
+  }
+}
+
+}  // namespace
+
+FileWatch::FileWatch(void* handle, FileWatcher& watcher) : previous_(active_watcher) {
+  static std::mutex mutex;
+  static auto& patched = *new std::set<void*>;
+  const std::scoped_lock lock(mutex);
+  if (!patched.contains(handle)) {
+    patch_imports(handle);
+    patched.insert(handle);
+  }
+  active_watcher = &watcher;
+}
+
+FileWatch::~FileWatch() {
+  active_watcher = previous_;
+}
+
+}  // namespace kp

@@ -1,0 +1,59 @@
+#include <algorithm>
+
+#include "compile/link/link_backends.hpp"
+#include "compile/nvidia/libraries.hpp"
+#include "compile/step.hpp"
+#include "core/text.hpp"
+
+namespace kp {
+namespace {
+
+/// nvJitLinkInputType.
+int nvjitlink_input_type(CodeType type) {
+  constexpr CodeType in_order[] = {CodeType::cubin,  CodeType::ptx,    CodeType::ltoir,
+                                   CodeType::fatbin, CodeType::object, CodeType::library};
+  return 1 + static_cast<int>(std::ranges::find(in_order, type) - std::begin(in_order));
+}
+
+}  // namespace
+
+RawLink link_with_nvjitlink(std::span<const LinkInput> inputs, Target target,
+                            const Options& options) {
+  const NvJitLink& api = nvjitlink();
+  const bool to_ptx = target.kind() == Target::Kind::ptx;
+  RawLink link{.flags = {architecture_flag(target)}};
+  std::ranges::move(flags_for(options.lto ? Stage::nvjitlink_lto : Stage::nvjitlink, options),
+                    std::back_inserter(link.flags));
+  std::vector<std::string> flags = link.flags;
+  // Its own cache would start the driver.
+  flags.insert(flags.end(), {"-no-cache", to_ptx ? "-ptx" : "-Xptxas=-v"});
+  if (!to_ptx && !options.verbose) {
+    flags.emplace_back("-verbose");  // Without it, the assembler's report is not passed on.
+  }
+
+  void* handle = nullptr;
+  int result = api.create(&handle, flags.size(), c_strings(flags).data());
+  if (handle != nullptr) {
+    link.handle = {handle, [](void* created) { nvjitlink().destroy(&created); }};
+  }
+  // Completing would succeed even after an input was refused.
+  for (const auto& [name, image, readable] : inputs) {
+    const std::size_t terminator = image.type == CodeType::ptx ? 1 : 0;
+    result = result != 0 ? result
+                         : api.add(handle, nvjitlink_input_type(image.type), image.code.c_str(),
+                                   image.code.size() + terminator, name.c_str());
+  }
+  result = result != 0 ? result : api.complete(handle);
+
+  const std::string errors = handle != nullptr ? api.error_log.text(handle) : "";
+  link.log = (handle != nullptr ? api.info_log.text(handle) : "") + errors;
+  if (result == 0) {
+    link.code = to_ptx ? api.ptx.text(handle) : api.cubin.bytes(handle);
+  } else if (trim(errors).empty()) {
+    link.log +=
+        formatted("nvJitLink gives error {} with the flags {}.", result, join(link.flags, " "));
+  }
+  return link;
+}
+
+}  // namespace kp

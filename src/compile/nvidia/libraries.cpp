@@ -1,0 +1,101 @@
+#include "compile/nvidia/libraries.hpp"
+
+#include <algorithm>
+
+#include "compile/nvidia/toolkit.hpp"
+#include "core/log.hpp"
+#include "core/stand_in_layout.h"
+
+namespace kp {
+namespace {
+
+int ask_version(int (*get_version)(int*, int*)) {
+  int major = 0;
+  int minor = 0;
+  get_version(&major, &minor);
+  return 10 * major + minor;
+}
+
+SharedLibrary open_part(ToolkitPart part) {
+  const fs::path path = require_in_toolkit(part);
+  log_at(LogLevel::debug, "loading {}", path.string());
+  // Under `kernelpack record` or `run`, this spelling keeps the stand-ins out of our own compiles.
+  const bool redirected = environment(KERNELPACK_SESSION_VARIABLE).has_value();
+  return SharedLibrary(redirected ? KERNELPACK_REAL_PREFIX / path.relative_path() : path);
+}
+
+Nvrtc open_nvrtc() {
+  const Nvrtc api{open_part(ToolkitPart::nvrtc)};
+  // NVRTC opens its built-ins by bare name, which only finds them if they are loaded or on a path.
+  const fs::path built_ins = fs::path(api.library.path()).parent_path() /
+                             ("libnvrtc-builtins.so." + version_text(api.version()));
+  if (is_file(built_ins)) {
+    const SharedLibrary stays_open(built_ins);
+  }
+  return api;
+}
+
+}  // namespace
+
+std::string ResultGetter::bytes(void* owner) const {
+  std::size_t length = 0;
+  if (size(owner, &length) != 0 || length == 0) {
+    return {};
+  }
+  // nvJitLink writes a NUL that its logs' sizes do not count; a string has room for that.
+  std::string result(length, '\0');
+  return data(owner, result.data()) == 0 ? result : std::string();
+}
+
+std::string ResultGetter::text(void* owner) const {
+  std::string result = bytes(owner);
+  result.erase(result.find_last_not_of('\0') + 1);
+  return result;
+}
+
+int Nvrtc::version() const {
+  return ask_version(get_version);
+}
+
+int Nvvm::version() const {
+  return ask_version(get_version);
+}
+
+int NvJitLink::version() const {
+  return ask_version(get_version);
+}
+
+std::vector<int> Nvrtc::architectures() const {
+  int count = 0;
+  architecture_count(&count);
+  std::vector<int> known(count);
+  get_architectures(known.data());
+  return known;
+}
+
+const Nvrtc& nvrtc() {
+  static const Nvrtc api = open_nvrtc();
+  return api;
+}
+
+const Nvvm& nvvm() {
+  static const Nvvm api{open_part(ToolkitPart::nvvm)};
+  return api;
+}
+
+const NvJitLink& nvjitlink() {
+  static const NvJitLink api{open_part(ToolkitPart::nvjitlink)};
+  return api;
+}
+
+std::string version_text(int version) {
+  return formatted("{}.{}", version / 10, version % 10);
+}
+
+std::vector<const char*> c_strings(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers(texts.size());
+  std::ranges::transform(texts, pointers.begin(), &std::string::c_str);
+  return pointers;
+}
+
+}  // namespace kp

@@ -1,0 +1,180 @@
+#include "compile/nvidia/toolkit.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "compile/home.hpp"
+#include "core/stand_in_layout.h"
+#include "core/text.hpp"
+
+namespace kp {
+namespace {
+
+struct PartRow {
+  std::string_view name;
+  std::string_view folders;  ///< Under a toolkit's root; separated by spaces, like the files.
+  std::string_view files;
+  std::string_view wheel;
+};
+
+constexpr std::string_view library_folders =
+    "lib64 lib targets/x86_64-linux/lib lib/x86_64-linux-gnu nvvm/lib64";
+
+/// In the order of ToolkitPart.
+constexpr PartRow toolkit_parts[] = {
+    {"NVRTC", library_folders, "libnvrtc.so.13 libnvrtc.so.12", "nvidia-cuda-nvrtc"},
+    {"nvJitLink", library_folders, "libnvJitLink.so.13 libnvJitLink.so.12", "nvidia-nvjitlink"},
+    {"NVVM", library_folders, "libnvvm.so.4 libnvvm.so", "nvidia-nvvm"},
+    {"libdevice", "nvvm/libdevice lib/nvidia-cuda-toolkit/libdevice", "libdevice.10.bc",
+     "nvidia-nvvm"},
+    {"libcudadevrt", library_folders, "libcudadevrt.a", "nvidia-cuda-runtime"},
+    {"CUDA include folder", "include targets/x86_64-linux/include", "cuda_fp16.h",
+     "nvidia-cuda-runtime"},
+    {"CCCL", "include/cccl targets/x86_64-linux/include/cccl", "cub/cub.cuh", "nvidia-cuda-cccl"},
+};
+
+/// One root, or for CUDA 12's wheels one for each package.
+using Toolkit = std::vector<fs::path>;
+
+/// In descending order, so that newer versions come first.
+std::vector<fs::path> subfolders(const fs::path& folder, std::string_view prefix) {
+  std::vector<fs::path> found;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    if (entry.path().filename().native().starts_with(prefix)) {
+      found.push_back(entry.path());
+    }
+  }
+  std::ranges::sort(found, std::greater());
+  return found;
+}
+
+/// The `nvidia` packages of the Python environments that this process may be meant to use.
+std::vector<fs::path> wheel_folders() {
+  std::vector<fs::path> folders;
+  for (const fs::path& root : installation_roots()) {
+    folders.push_back(root / "nvidia");
+    if (root.parent_path().native().ends_with("-packages")) {
+      folders.push_back(root.parent_path() / "nvidia");
+    }
+  }
+  std::vector<fs::path> prefixes;
+  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    if (const auto prefix = environment(variable)) {
+      prefixes.emplace_back(*prefix);
+    }
+  }
+  if (const auto python = find_on_path("python3")) {
+    prefixes.push_back(python->parent_path().parent_path());
+  }
+  if (const auto home = environment("HOME")) {
+    prefixes.push_back(fs::path(*home) / ".local");
+  }
+  prefixes.emplace_back("/usr/local");
+  for (const fs::path& prefix : prefixes) {
+    for (const fs::path& python : subfolders(prefix / "lib", "python3")) {
+      folders.push_back(python / "site-packages/nvidia");
+      folders.push_back(python / "dist-packages/nvidia");
+    }
+  }
+  return folders;
+}
+
+/// Offers `visit` each toolkit until it says that it is done. Most searches end at the first.
+template <class Visit>
+void visit_toolkits(Visit visit) {
+  const auto visit_variable = [&](const char* name) {
+    const auto root = environment(name);
+    return root && visit(Toolkit{fs::absolute(*root)});
+  };
+  if (const auto only = environment("KERNELPACK_CUDA_PATH")) {
+    std::ranges::any_of(split(*only, ':'), [&](std::string_view root) {
+      return !root.empty() && visit(Toolkit{fs::absolute(root)});
+    });
+    return;
+  }
+  const auto visit_wheels = [&](const fs::path& nvidia) {
+    return visit(Toolkit{nvidia / "cu13"}) || visit(subfolders(nvidia, ""));
+  };
+  std::ignore = visit_variable("CUDA_HOME") || visit_variable("CUDA_PATH") ||
+                std::ranges::any_of(wheel_folders(), visit_wheels) ||
+                visit_variable("CONDA_PREFIX") || visit(Toolkit{"/usr/local/cuda"}) ||
+                visit(Toolkit{"/usr"});
+}
+
+const PartRow& row_for(ToolkitPart part) {
+  return toolkit_parts[static_cast<int>(part)];
+}
+
+/// For a library its file, and for headers their folder.
+std::optional<fs::path> find_in(const Toolkit& toolkit, ToolkitPart part) {
+  const bool headers = part == ToolkitPart::headers || part == ToolkitPart::cccl;
+  for (const fs::path& root : toolkit) {
+    if (is_file(root / "lib64" / KERNELPACK_ENGINE_FILE)) {
+      continue;  // A replay's stand-ins.
+    }
+    for (const std::string_view folder : split(row_for(part).folders, ' ')) {
+      for (const std::string_view file : split(row_for(part).files, ' ')) {
+        if (is_file(root / folder / file)) {
+          return headers ? root / folder : root / folder / file;
+        }
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string_view name_of(ToolkitPart part) {
+  return row_for(part).name;
+}
+
+std::optional<fs::path> find_in_toolkit(ToolkitPart part) {
+  std::optional<fs::path> found;
+  visit_toolkits([&](const Toolkit& toolkit) {
+    found = find_in(toolkit, part);
+    return found.has_value();
+  });
+  return found;
+}
+
+fs::path require_in_toolkit(ToolkitPart part) {
+  if (auto found = find_in_toolkit(part)) {
+    return *found;
+  }
+  fail(ErrorKind::not_found,
+       "{} was not found in {}. Install a CUDA toolkit, or run `pip install {}`.", name_of(part),
+       environment("KERNELPACK_CUDA_PATH")
+           ? "KERNELPACK_CUDA_PATH"
+           : "CUDA_HOME, NVIDIA's wheels, the conda prefix, /usr/local/cuda or /usr",
+       row_for(part).wheel);
+}
+
+std::vector<fs::path> toolkit_include_folders() {
+  std::vector<fs::path> folders;
+  visit_toolkits([&](const Toolkit& toolkit) {
+    if (!find_in(toolkit, ToolkitPart::nvrtc)) {
+      return false;
+    }
+    for (const ToolkitPart part : {ToolkitPart::headers, ToolkitPart::cccl}) {
+      if (auto folder = find_in(toolkit, part)) {
+        folders.push_back(std::move(*folder));
+      }
+    }
+    if (toolkit.size() > 1) {
+      for (const fs::path& package : toolkit) {
+        folders.push_back(package / "include");
+      }
+    }
+    return true;
+  });
+  return folders;
+}
+
+std::vector<fs::path> cccl_include_folders() {
+  const auto folder = find_in_toolkit(ToolkitPart::cccl);
+  return folder ? std::vector{*folder} : std::vector<fs::path>();
+}
+
+}  // namespace kp

@@ -1,0 +1,261 @@
+#include "compile/nvrtc/compiler.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "code/symbols.hpp"
+#include "compile/name_expressions.hpp"
+#include "compile/nvidia/libraries.hpp"
+#include "compile/nvrtc/session.hpp"
+#include "compile/nvrtc/signature_probe.hpp"
+#include "core/include_roots.hpp"
+#include "core/names.hpp"
+#include "core/target_choice.hpp"
+#include "core/text.hpp"
+
+namespace kp {
+namespace {
+
+void check_supported(Target target) {
+  const std::vector<int> known = nvrtc().architectures();
+  if (std::ranges::count(known, target.architecture()) == 0) {
+    std::vector<std::string> names;
+    std::ranges::transform(known, std::back_inserter(names),
+                           [&](int number) { return Target(target.kind(), number).name(); });
+    fail(ErrorKind::unsupported, "NVRTC {} cannot build for {}. It knows {}.",
+         version_text(nvrtc().version()), target.name(), join(names, ", "));
+  }
+}
+
+/// The kernels at global scope that a probe can name: no templates, and no overloads.
+std::vector<std::string> likely_kernels(const std::vector<ScannedKernel>& scanned) {
+  std::map<std::string, int> overloads;
+  for (const ScannedKernel& kernel : scanned) {
+    if (kernel.scope.empty() && kernel.has_body) {
+      overloads[kernel.name] += kernel.is_template ? 2 : kernel.has_c_linkage ? 0 : 1;
+    }
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, count] : overloads) {
+    if (count <= 1) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+void name_parameters(KernelInfo& kernel, const std::vector<ScannedKernel>& scanned) {
+  const std::string name = base_name(kernel.name);
+  std::set<std::vector<std::string>> choices;
+  for (const ScannedKernel& candidate : scanned) {
+    if (candidate.has_body && candidate.name == name &&
+        candidate.parameter_names.size() == kernel.parameters.size()) {
+      choices.insert(candidate.parameter_names);
+    }
+  }
+  for (std::size_t i = 0; choices.size() == 1 && i < kernel.parameters.size(); ++i) {
+    kernel.parameters[i].name = (*choices.begin())[i];
+  }
+}
+
+/// One source on its way through NVRTC. That is one call, unless the source needs a flag that it
+/// was not given, or has kernels that could not be guessed.
+class CudaCompile {
+ public:
+  CudaCompile(const Job& job, std::size_t input, StepGoal goal)
+      : job_(job),
+        input_(input),
+        source_(job.request.inputs[input]),
+        goal_(goal),
+        options_(job.request.options),
+        scanned_(scan_kernels(source_.code)) {
+    options_.lto = goal.output == CodeType::ltoir;
+    options_.relocatable |= goal.for_linker && !options_.extensible_whole_program;
+    options_.optimize_before_lto &= options_.lto;
+    options_.name_expressions =
+        expressions_for(input, job.request.inputs, options_.name_expressions);
+    guesses_ = likely_kernels(scanned_);
+    subjects_ = options_.name_expressions;
+    // A name expression that is a guessed name as well would be ambiguous, and is probed anyway.
+    std::erase_if(guesses_, [&](const std::string& guess) {
+      return std::ranges::count(options_.name_expressions, guess, base_name) > 0;
+    });
+    std::ranges::transform(guesses_, std::back_inserter(subjects_),
+                           [](const std::string& guess) { return "::" + guess; });
+  }
+
+  Image run(Trail& trail) {
+    check_supported(job_.request.target);
+    trail.stages.push_back(Stage::nvrtc);
+    NvrtcAnswer answer = call_until_accepted();
+    trail.handles[CompilerBackend::nvrtc] = answer.program;
+    if (!answer.succeeded) {
+      const std::string log = IncludeRoots(job_.request, job_.system_folders).reveal(answer.log);
+      Image none;
+      trail.note(take_assembler_report(log, none, options_.verbose));
+      fail(ErrorKind::compile, "{} does not compile for {}:\n{}", source_.name,
+           job_.request.target.name(), trim(trail.log));
+    }
+    std::ranges::move(answer.header_kernels, std::back_inserter(scanned_));
+    std::ranges::move(answer.dependencies, std::back_inserter(trail.dependencies));
+
+    Image image = read_output(answer);
+    apply_probes(answer, image);
+    if (probe_the_rest(image)) {
+      apply_probes(call(ProbeForm::variable), image);
+    }
+    for (KernelInfo& kernel : image.kernels) {
+      name_parameters(kernel, scanned_);
+    }
+    trail.note(take_assembler_report(answer.log, image, options_.verbose));
+    return image;
+  }
+
+ private:
+  /// PTX that is not for a linker is assembled too. NVRTC would not notice otherwise that it uses
+  /// an instruction which its target lacks.
+  bool assembles() const { return !goal_.for_linker && goal_.output != CodeType::ltoir; }
+
+  std::vector<std::string> flags() const {
+    std::vector<std::string> all = {architecture_flag(
+        with_kind(job_.request.target, assembles() ? Target::Kind::cubin : Target::Kind::ptx))};
+    std::ranges::move(flags_for(Stage::nvrtc, options_), std::back_inserter(all));
+    return all;
+  }
+
+  NvrtcAnswer call(ProbeForm form) const {
+    NvrtcCall call{.job = job_,
+                   .input = input_,
+                   .flags = flags(),
+                   .appendix = subjects_.empty() ? "" : probe_declarations(form, guesses_),
+                   .name_expressions = options_.name_expressions};
+    if (form == ProbeForm::variable) {
+      call.flags.emplace_back("--fdevice-syntax-only");
+    } else if (goal_.output == CodeType::cubin) {
+      call.flags.emplace_back("-Xptxas=-v");
+    }
+    std::ranges::transform(subjects_, std::back_inserter(call.name_expressions), probe_expression);
+    return call_nvrtc(call);
+  }
+
+  NvrtcAnswer call_until_accepted() {
+    for (;;) {
+      NvrtcAnswer answer = call(ProbeForm::kernel);
+      if (answer.succeeded) {
+        return answer;
+      }
+      // nvcc passes over functions for the host, and libraries such as GLM count on that.
+      if (!options_.default_device && contains(answer.log, "-default-device")) {
+        options_.default_device = true;
+      } else if (!options_.device_int128 && contains(answer.log, "--device-int128")) {
+        options_.device_int128 = true;
+      } else if (!subjects_.empty() && blames_probes(answer.log)) {
+        subjects_.clear();
+        guesses_.clear();
+      } else {
+        return answer;
+      }
+    }
+  }
+
+  Image read_output(const NvrtcAnswer& answer) const {
+    void* program = answer.program.get();
+    Image image{.type = CodeType::ltoir};
+    if (goal_.output == CodeType::ltoir) {
+      image.code = nvrtc().ltoir.bytes(program);
+    } else if (const std::string ptx = nvrtc().ptx.text(program); !ptx.empty()) {
+      image = describe_code(CodeType::ptx, ptx, source_.name);
+    }
+    if (image.code.empty()) {
+      fail(ErrorKind::compile, "NVRTC made no {} of {}; one of the options prevents it.",
+           name_of(goal_.output), source_.name);
+    }
+    if (goal_.output == CodeType::cubin) {
+      Image cubin = describe_code(CodeType::cubin, nvrtc().cubin.bytes(program), source_.name);
+      inherit_descriptions(cubin, image);
+      cubin.listing = std::move(image.code);
+      image = std::move(cubin);
+    }
+    const bool is_ptx = image.type == CodeType::ptx;
+    image.target = is_ptx ? with_kind(job_.request.target, Target::Kind::ptx) : job_.request.target;
+    image.compiler = "NVRTC " + version_text(nvrtc().version());
+    image.options = flags();
+    for (std::string& flag : image.options) {
+      if (flag.starts_with("--pre-include=/")) {
+        flag = "--pre-include=" + fs::path(flag).filename().native();
+      }
+    }
+    for (const std::string& expression : options_.name_expressions) {
+      if (answer.lowered_names.contains(expression)) {
+        image.lowered_names[expression] = answer.lowered_names.at(expression);
+      }
+    }
+    return image;
+  }
+
+  void apply_probes(const NvrtcAnswer& answer, Image& image) const {
+    for (const std::string& subject : subjects_) {
+      const auto lowered = answer.lowered_names.find(probe_expression(subject));
+      const auto parameters =
+          lowered == answer.lowered_names.end() ? std::nullopt : read_probe(lowered->second);
+      if (!parameters) {
+        continue;
+      }
+      const std::string symbol = image.lowered_names.contains(subject)
+                                     ? image.lowered_names.at(subject)
+                                     : canonical_name(subject);
+      const auto kernel = std::ranges::find_if(image.kernels, [&](const KernelInfo& candidate) {
+        return candidate.lowered_name == symbol || candidate.name == symbol ||
+               candidate.lowered_name == base_name(symbol);
+      });
+      if (kernel != image.kernels.end()) {
+        if (std::ranges::equal(kernel->parameters, *parameters, {}, &Parameter::size,
+                               &Parameter::size)) {
+          kernel->parameters = *parameters;
+        }
+      } else if (image.type == CodeType::ltoir) {
+        // LTO-IR cannot be read, so the probes are all that is known of it.
+        image.kernels.push_back(
+            {.name = demangle(symbol).name, .lowered_name = symbol, .parameters = *parameters});
+      }
+    }
+  }
+
+  /// Sets the probes to the kernels that still lack types, and says whether there are any. These
+  /// have C linkage, and come from a header, a macro or a namespace.
+  bool probe_the_rest(const Image& image) {
+    guesses_.clear();
+    subjects_.clear();
+    for (const KernelInfo& kernel : image.kernels) {
+      if (kernel.parameters.empty() || !kernel.parameters.front().type.empty() ||
+          kernel.lowered_name.starts_with("_Z")) {
+        continue;
+      }
+      const auto scanned = std::ranges::find(scanned_, kernel.name, &ScannedKernel::name);
+      const std::string scope = scanned == scanned_.end() ? "" : scanned->scope;
+      if (scope.empty() &&
+          std::ranges::count(options_.name_expressions, kernel.name, base_name) == 0) {
+        guesses_.push_back(kernel.name);
+      }
+      subjects_.push_back(replace_all("::" + scope + kernel.name, "::::", "::"));
+    }
+    return !subjects_.empty();
+  }
+
+  const Job& job_;
+  std::size_t input_;
+  const Source& source_;
+  StepGoal goal_;
+  Options options_;
+  std::vector<ScannedKernel> scanned_;
+  std::vector<std::string> guesses_;
+  std::vector<std::string> subjects_;  ///< What the probes ask about.
+};
+
+}  // namespace
+
+Image compile_cuda(const Job& job, std::size_t input, StepGoal goal, Trail& trail) {
+  return CudaCompile(job, input, goal).run(trail);
+}
+
+}  // namespace kp

@@ -1,0 +1,253 @@
+// The C headers only name what NVRTC has built in, so they cost nothing to parse. The C++ ones
+// come from libcu++, in the toolkit's CCCL.
+
+#include "compile/nvrtc/standard_headers.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "core/text.hpp"
+
+namespace kp {
+namespace {
+
+struct CHeader {
+  std::string_view stem;  ///< "stdint" serves <stdint.h> and <cstdint>.
+  std::string_view text;
+  std::string_view names;  ///< Those that `std` gets too.
+  /// libcu++ defines the same names globally, so if it is there, its definitions are the ones.
+  bool shared_with_libcu = false;
+};
+
+constexpr CHeader c_headers[] = {
+    {"assert", "", ""},
+    {"stdbool", "", ""},
+    {"stddef", R"(
+#ifndef NULL
+#define NULL nullptr
+#endif
+#ifndef offsetof
+#define offsetof(type, member) (__INTADDR__(&static_cast<type*>(nullptr)->member))
+#endif
+namespace std { typedef decltype(nullptr) nullptr_t; }
+)",
+     "size_t ptrdiff_t"},
+    {"stdint", R"(
+#define __KP_INTEGERS(bits, type) \
+  typedef signed type int##bits##_t, int_least##bits##_t; \
+  typedef unsigned type uint##bits##_t, uint_least##bits##_t;
+__KP_INTEGERS(8, char) __KP_INTEGERS(16, short) __KP_INTEGERS(32, int) __KP_INTEGERS(64, long long)
+typedef signed char int_fast8_t;
+typedef unsigned char uint_fast8_t;
+typedef long long int_fast16_t, int_fast32_t, int_fast64_t, intptr_t, intmax_t;
+typedef unsigned long long uint_fast16_t, uint_fast32_t, uint_fast64_t, uintptr_t, uintmax_t;
+#define INT8_MIN (-128)
+#define INT8_MAX 127
+#define UINT8_MAX 255
+#define INT16_MIN (-32768)
+#define INT16_MAX 32767
+#define UINT16_MAX 65535
+#define INT32_MIN (-2147483647 - 1)
+#define INT32_MAX 2147483647
+#define UINT32_MAX 4294967295U
+#define INT64_MIN (-9223372036854775807LL - 1)
+#define INT64_MAX 9223372036854775807LL
+#define UINT64_MAX 18446744073709551615ULL
+#define INTPTR_MIN INT64_MIN
+#define INTPTR_MAX INT64_MAX
+#define UINTPTR_MAX UINT64_MAX
+#define INTMAX_MIN INT64_MIN
+#define INTMAX_MAX INT64_MAX
+#define UINTMAX_MAX UINT64_MAX
+#define PTRDIFF_MIN INT64_MIN
+#define PTRDIFF_MAX INT64_MAX
+#define SIZE_MAX UINT64_MAX
+#define INT8_C(value) value
+#define UINT8_C(value) value
+#define INT16_C(value) value
+#define UINT16_C(value) value
+#define INT32_C(value) value
+#define UINT32_C(value) value##U
+#define INT64_C(value) value##LL
+#define UINT64_C(value) value##ULL
+)",
+     "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t int_least8_t int_least16_t "
+     "int_least32_t int_least64_t uint_least8_t uint_least16_t uint_least32_t uint_least64_t "
+     "int_fast8_t int_fast16_t int_fast32_t int_fast64_t uint_fast8_t uint_fast16_t uint_fast32_t "
+     "uint_fast64_t intptr_t uintptr_t intmax_t uintmax_t size_t",
+     true},
+    {"inttypes", R"(
+#include <stdint.h>
+#define PRId32 "d"
+#define PRIu32 "u"
+#define PRIx32 "x"
+#define PRId64 "lld"
+#define PRIu64 "llu"
+#define PRIx64 "llx"
+)",
+     ""},
+    {"limits", R"(
+#define CHAR_BIT 8
+#define SCHAR_MIN (-128)
+#define SCHAR_MAX 127
+#define UCHAR_MAX 255
+#define CHAR_MIN SCHAR_MIN
+#define CHAR_MAX SCHAR_MAX
+#define SHRT_MIN (-32768)
+#define SHRT_MAX 32767
+#define USHRT_MAX 65535
+#define INT_MIN (-2147483647 - 1)
+#define INT_MAX 2147483647
+#define UINT_MAX 4294967295U
+#define LONG_MIN (-9223372036854775807L - 1)
+#define LONG_MAX 9223372036854775807L
+#define ULONG_MAX 18446744073709551615UL
+#define LLONG_MIN (-9223372036854775807LL - 1)
+#define LLONG_MAX 9223372036854775807LL
+#define ULLONG_MAX 18446744073709551615ULL
+)",
+     "", true},
+    {"float", R"(
+#define FLT_RADIX 2
+#define FLT_MANT_DIG 24
+#define FLT_DIG 6
+#define FLT_MIN_EXP (-125)
+#define FLT_MAX_EXP 128
+#define FLT_MIN_10_EXP (-37)
+#define FLT_MAX_10_EXP 38
+#define FLT_EPSILON 1.1920928955078125e-7F
+#define FLT_MIN 1.1754943508222875e-38F
+#define FLT_MAX 3.4028234663852886e38F
+#define DBL_MANT_DIG 53
+#define DBL_DIG 15
+#define DBL_MIN_EXP (-1021)
+#define DBL_MAX_EXP 1024
+#define DBL_MIN_10_EXP (-307)
+#define DBL_MAX_10_EXP 308
+#define DBL_EPSILON 2.2204460492503131e-16
+#define DBL_MIN 2.2250738585072014e-308
+#define DBL_MAX 1.7976931348623157e308
+)",
+     ""},
+    {"math", R"(
+#ifndef INFINITY
+#define INFINITY (__builtin_bit_cast(float, 0x7f800000))
+#define NAN (__builtin_bit_cast(float, 0x7fc00000))
+#endif
+#define HUGE_VALF (__builtin_bit_cast(float, 0x7f800000))
+#define HUGE_VAL (__builtin_bit_cast(double, 0x7ff0000000000000))
+#define M_E 2.718281828459045235
+#define M_LOG2E 1.442695040888963407
+#define M_LOG10E 0.434294481903251828
+#define M_LN2 0.693147180559945309
+#define M_LN10 2.302585092994045684
+#define M_PI 3.141592653589793238
+#define M_PI_2 1.570796326794896619
+#define M_PI_4 0.785398163397448310
+#define M_1_PI 0.318309886183790672
+#define M_2_PI 0.636619772367581343
+#define M_2_SQRTPI 1.128379167095512574
+#define M_SQRT2 1.414213562373095049
+#define M_SQRT1_2 0.707106781186547524
+)",
+     "abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 "
+     "expm1 "
+     "fabs fdim floor fma fmax fmin fmod frexp hypot ilogb isfinite isinf isnan ldexp lgamma "
+     "llrint "
+     "llround log log10 log1p log2 logb lrint lround modf nearbyint nextafter pow remainder remquo "
+     "rint round scalbn signbit sin sinh sqrt tan tanh tgamma trunc ceilf cosf expf fabsf floorf "
+     "fmaxf fminf fmodf logf powf roundf sinf sqrtf tanf tanhf"},
+    {"stdio", "#include <stddef.h>\n", "printf"},
+    {"stdlib", "#include <stddef.h>\n", "abs labs llabs malloc free"},
+    {"string", "#include <stddef.h>\n", "memcpy memset"},
+    {"time", "#include <stddef.h>\n", "clock clock_t"},
+};
+
+/// These are libcu++'s, under `std`.
+constexpr std::string_view library_headers[] = {"array",      "atomic", "bit",         "complex",
+                                                "functional", "limits", "numeric",     "optional",
+                                                "span",       "tuple",  "type_traits", "utility"};
+
+constexpr std::string_view algorithm_header = R"(
+namespace std {
+template <class T> __device__ constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
+template <class T> __device__ constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }
+template <class T> __device__ constexpr const T& clamp(const T& value, const T& low, const T& high) {
+  return value < low ? low : high < value ? high : value;
+}
+}
+)";
+
+/// The parts of CUB that are for use inside a kernel.
+constexpr std::string_view cub_parts =
+    "block/block_adjacent_difference block/block_discontinuity block/block_exchange "
+    "block/block_histogram block/block_load block/block_merge_sort block/block_radix_rank "
+    "block/block_radix_sort block/block_reduce block/block_scan block/block_store "
+    "iterator/arg_index_input_iterator iterator/cache_modified_input_iterator "
+    "iterator/cache_modified_output_iterator thread/thread_load thread/thread_operators "
+    "thread/thread_reduce thread/thread_scan thread/thread_store util_ptx util_type "
+    "warp/warp_exchange warp/warp_load warp/warp_merge_sort warp/warp_reduce warp/warp_scan "
+    "warp/warp_store";
+
+using HeaderTexts = std::map<std::string, std::string, std::less<>>;
+
+HeaderTexts make_standard_headers() {
+  HeaderTexts headers;
+  const auto add = [&](const std::string& name, std::string_view text) {
+    headers[name] = formatted("#ifndef __KP_{0}\n#define __KP_{0}\n{1}\n#endif\n",
+                              replace_all(name, ".", "_"), text);
+  };
+  for (const auto& [stem, own_text, names, shared_with_libcu] : c_headers) {
+    const std::string text =
+        shared_with_libcu
+            ? formatted(
+                  "#if __has_include(<cuda/std/c{0}>)\n#include <cuda/std/c{0}>\n#else{1}#endif\n",
+                  stem, own_text)
+            : std::string(own_text);
+    std::string in_std;
+    for (const std::string_view name : split(names, ' ')) {
+      in_std += name.empty() ? "" : formatted("using ::{};\n", name);
+    }
+    add(formatted("{}.h", stem), formatted("{}namespace std {{\n{}}}", text, in_std));
+    add(formatted("c{}", stem), formatted("#include <{}.h>", stem));
+  }
+  for (const std::string_view name : library_headers) {
+    add(std::string(name),
+        formatted("#include <cuda/std/{}>\nnamespace std {{ using namespace ::cuda::std; }}",
+                  name));
+  }
+  add("algorithm", algorithm_header);
+  add("initializer_list", "");
+  add("new", "");
+  for (const std::string_view part : split(cub_parts, ' ')) {
+    headers[std::string(cub_umbrella)] += formatted("#include <cub/{}.cuh>\n", part);
+  }
+  return headers;
+}
+
+const HeaderTexts& standard_headers() {
+  static const HeaderTexts headers = make_standard_headers();
+  return headers;
+}
+
+}  // namespace
+
+std::optional<std::string_view> standard_header(std::string_view name) {
+  const auto found = standard_headers().find(name);
+  return found == standard_headers().end() ? std::nullopt
+                                           : std::optional<std::string_view>(found->second);
+}
+
+const Digest& standard_headers_digest() {
+  static const Digest digest = [] {
+    Hasher hasher;
+    for (const auto& [name, text] : standard_headers()) {
+      hasher.add(name).add(text);
+    }
+    return hasher.finish();
+  }();
+  return digest;
+}
+
+}  // namespace kp

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/digest.hpp"
+
+namespace kp {
+
+/// NVRTC has no standard library. This is the text of our stand-in for a header that kernels
+/// commonly include, such as "cstdint".
+std::optional<std::string_view> standard_header(std::string_view name);
+
+/// CUB's umbrella header has host code, which NVRTC refuses. Ours is read in its place.
+inline constexpr std::string_view cub_umbrella = "cub/cub.cuh";
+
+/// Changes when any of them does.
+const Digest& standard_headers_digest();
+
+}  // namespace kp

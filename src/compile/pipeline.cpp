@@ -1,0 +1,199 @@
+#include "compile/pipeline.hpp"
+
+#include <algorithm>
+
+#include "compile/link/link.hpp"
+#include "compile/link/link_check.hpp"
+#include "compile/nvidia/toolkit.hpp"
+#include "compile/nvrtc/compiler.hpp"
+#include "compile/nvvm_compiler.hpp"
+#include "compile/worker.hpp"
+#include "core/target_choice.hpp"
+#include "core/text.hpp"
+
+namespace kp {
+namespace {
+
+bool is_source(const Source& input) {
+  return input.type == CodeType::cuda || input.type == CodeType::nvvm;
+}
+
+void check_output(const Request& request) {
+  const CodeType output = request.output.value_or(loadable_type(request.target));
+  const bool intermediate = output == CodeType::ptx || output == CodeType::ltoir;
+  if (output != loadable_type(request.target) && !(intermediate && request.target.is_gpu())) {
+    fail(ErrorKind::invalid_argument, "The target {} gives {} code, not {}.{}",
+         request.target.name(), name_of(loadable_type(request.target)), name_of(output),
+         output == CodeType::cubin ? " A cubin needs an sm_ target." : "");
+  }
+  if (output == CodeType::ltoir &&
+      (request.inputs.size() > 1 || !is_source(request.inputs.front()))) {
+    fail(ErrorKind::invalid_argument, "LTO-IR is made from one CUDA C++ or NVVM IR source.");
+  }
+}
+
+Image compile_source(const Job& job, std::size_t index, StepGoal goal, Trail& trail) {
+  const Source& source = job.request.inputs[index];
+  return source.type == CodeType::cuda ? compile_cuda(job, index, goal, trail)
+                                       : compile_nvvm(source, job.request, goal.output, trail);
+}
+
+Image link_job(const Job& job, Target target, Trail& trail) {
+  const Request& request = job.request;
+  const bool lto = (request.options.lto || target.kind() == Target::Kind::ptx) &&
+                   linker_for(request.options) == CompilerBackend::nvjitlink;
+  std::vector<LinkInput> inputs;
+  for (std::size_t i = 0; i < request.inputs.size(); ++i) {
+    const Source& source = request.inputs[i];
+    if (!is_source(source)) {
+      inputs.push_back(prepare_link_input(source, target));
+      continue;
+    }
+    // Under LTO a source is compiled twice: its symbols can only be checked in PTX.
+    Trail discarded;
+    LinkInput input{.name = source.name};
+    if (lto) {
+      input.image = compile_source(job, i, {CodeType::ltoir, true}, trail);
+    }
+    input.readable = compile_source(job, i, {CodeType::ptx, true}, lto ? discarded : trail);
+    if (!lto) {
+      input.image = *input.readable;
+    }
+    inputs.push_back(std::move(input));
+  }
+  return link_inputs(std::move(inputs), target, request.options, trail);
+}
+
+bool defines_something(const Image& image) {
+  return image.type == CodeType::ltoir ||
+         std::ranges::any_of(symbols_of(image, "the output").symbols, [](const Symbol& symbol) {
+           return symbol.linkage == Symbol::Linkage::strong ||
+                  (symbol.kind == Symbol::Kind::kernel &&
+                   symbol.linkage != Symbol::Linkage::undefined);
+         });
+}
+
+/// One source, as far as the output that was named and no further.
+Image compile_unlinked(const Job& job, CodeType output, Trail& trail) {
+  Image image = compile_source(job, 0, {output}, trail);
+  if (image.kernels.empty() && output != CodeType::ltoir && !job.request.options.relocatable &&
+      job.request.inputs.front().type == CodeType::cuda) {
+    // Device functions on their own are dropped unless the code is relocatable.
+    Job relocatable = job;
+    relocatable.request.options.relocatable = true;
+    trail = {};
+    image = compile_source(relocatable, 0, {output}, trail);
+  }
+  return image;
+}
+
+/// Compiled code that a device can load as it is, if `source` is such.
+std::optional<Image> as_it_is(const Source& source, Target target) {
+  if (source.type != CodeType::ptx && source.type != CodeType::cubin &&
+      source.type != CodeType::fatbin) {
+    return std::nullopt;
+  }
+  std::optional<Image> image = prepare_link_input(source, target).readable;
+  const bool loadable =
+      image && image->type == loadable_type(target) && !symbols_of(*image, source.name).relocatable;
+  return loadable ? image : std::nullopt;
+}
+
+Image run_for_gpu(const Job& job, Linking linking, Trail& trail) {
+  const auto& [inputs, target, options, named_output] = job.request;
+  const CodeType output = named_output.value_or(loadable_type(target));
+  const Target final_target =
+      output == CodeType::ptx ? with_kind(target, Target::Kind::ptx) : target;
+  const Source& source = inputs.front();
+  if (inputs.size() > 1 || linking == Linking::always) {
+    return link_job(job, final_target, trail);
+  }
+  if (!is_source(source)) {
+    auto image = as_it_is(source, final_target);
+    return image ? std::move(*image) : link_job(job, final_target, trail);
+  }
+  const bool separate = (options.relocatable || options.extensible_whole_program) && !named_output;
+  const bool needs_assembler =
+      output == CodeType::cubin && (separate || source.type == CodeType::nvvm);
+  if (output != CodeType::ltoir && (options.lto || needs_assembler)) {
+    return link_job(job, final_target, trail);
+  }
+  return named_output ? compile_unlinked(job, output, trail)
+                      : compile_source(job, 0, {output}, trail);
+}
+
+Image run_for_cpu(const Job& job, std::chrono::milliseconds timeout, Trail& trail) {
+  const std::vector<Source>& inputs = job.request.inputs;
+  if (inputs.size() == 1 && inputs.front().type == CodeType::shared_object) {
+    return Image::from_bytes(inputs.front().code, inputs.front().name);
+  }
+  for (const Source& input : inputs) {
+    if (input.type != CodeType::cuda) {
+      fail(ErrorKind::unsupported,
+           "{} is {} code, which is for GPUs only. The cpu target is built from CUDA C++ source.",
+           input.name, name_of(input.type));
+    }
+  }
+  trail.stages.push_back(Stage::clang);
+  try {
+    Outcome outcome = run_in_worker(job, timeout);
+    trail.note(outcome.log);
+    trail.dependencies = std::move(outcome.dependencies);
+    return std::move(outcome.image);
+  } catch (const Error& error) {
+    trail.note(error.what());
+    throw;
+  }
+}
+
+/// Several tools succeed with output that is of no use.
+void check_useful(const Image& image, const Request& request) {
+  const bool may_be_library = request.output && request.target.is_gpu();
+  std::vector<std::string> names;
+  std::ranges::transform(request.inputs, std::back_inserter(names), &Source::name);
+  if (image.kernels.empty() && !(may_be_library && defines_something(image))) {
+    fail(ErrorKind::compile,
+         "There is no kernel{} in {}. A kernel is a __global__ function, and a template must be "
+         "instantiated: --name-expr 'name<float>'.",
+         may_be_library ? " or device function" : "", enumerate(names));
+  }
+  if (!request.output && image.type == CodeType::ptx) {
+    const auto missing = unresolved_symbols(symbols_of(image, names.front()));
+    if (!missing.empty()) {
+      fail(ErrorKind::link,
+           "{} could not be loaded as {}: it leaves {} undefined. Link it for an sm_ target.",
+           enumerate(names), request.target.name(), enumerate(missing));
+    }
+  }
+}
+
+}  // namespace
+
+Job make_job(Request request) {
+  validate(request.options);
+  for (std::string& folder : request.options.include_folders) {
+    folder = fs::absolute(folder);
+  }
+  for (Source& input : request.inputs) {
+    input.folder = input.folder.empty() ? input.folder : fs::absolute(input.folder);
+  }
+  auto folders = request.target.is_gpu() ? toolkit_include_folders() : cccl_include_folders();
+  return {std::move(request), std::move(folders)};
+}
+
+Outcome run_job(const Job& job, Linking linking, Trail& trail, std::chrono::milliseconds timeout) {
+  const Request& request = job.request;
+  if (request.inputs.empty()) {
+    fail(ErrorKind::invalid_argument, "There is nothing to compile or link: no input was given.");
+  }
+  check_output(request);
+  Image image =
+      request.target.is_gpu() ? run_for_gpu(job, linking, trail) : run_for_cpu(job, timeout, trail);
+  check_useful(image, request);
+  return {.image = std::move(image),
+          .log = trail.log,
+          .warnings = ignored_options(trail.stages, request.options),
+          .dependencies = trail.dependencies};
+}
+
+}  // namespace kp
