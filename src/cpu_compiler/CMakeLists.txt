@@ -1,0 +1,54 @@
+# The CPU compiler: a worker program, and beside it the folder cpu/ with the headers and the
+# built-in library that it compiles against.
+
+include(backend.cmake)
+
+find_path(KERNELPACK_CLANG_INCLUDE clang/Frontend/CompilerInstance.h
+  HINTS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
+find_library(KERNELPACK_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1
+  HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_program(KERNELPACK_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_path(KERNELPACK_CLANG_RESOURCES stddef.h
+  HINTS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include NO_DEFAULT_PATH REQUIRED)
+
+set(clang_sources frontend/declarations.cpp frontend/dialect.cpp frontend/parse.cpp)
+set(llvm_sources
+  main.cpp frontend/frontend.cpp frontend/header_files.cpp frontend/link.cpp frontend/semantics.cpp)
+set(ptx_sources bits carry data inline_ptx integer intrinsics machine memory real syntax threads video)
+list(TRANSFORM ptx_sources REPLACE ".+" "frontend/ptx/\\0.cpp")
+
+add_executable(kernelpack_cpu_compiler ${clang_sources} ${llvm_sources} ${ptx_sources})
+target_include_directories(kernelpack_cpu_compiler SYSTEM PRIVATE ${KERNELPACK_CLANG_INCLUDE})
+target_link_libraries(kernelpack_cpu_compiler PRIVATE
+  kernelpack_cpu_backend kernelpack_core ${KERNELPACK_CLANG_LIBRARY})
+target_link_options(kernelpack_cpu_compiler PRIVATE LINKER:--build-id)
+# Parsing Clang's and LLVM's headers is most of the build, and the time is spent in their code, not
+# in ours: so a few large translation units, lightly optimised.
+target_compile_options(kernelpack_cpu_compiler PRIVATE $<$<CONFIG:Release>:-O1>)
+foreach(group IN ITEMS clang llvm ptx)
+  set_source_files_properties(${${group}_sources} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_target_properties(kernelpack_cpu_compiler PROPERTIES
+  OUTPUT_NAME kernelpack-cpu-compiler
+  RUNTIME_OUTPUT_DIRECTORY ${KERNELPACK_LIBEXEC_DIR}
+  INSTALL_RPATH_USE_LINK_PATH ON
+  UNITY_BUILD ON
+  UNITY_BUILD_MODE GROUP)
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*)
+file(GLOB library_sources CONFIGURE_DEPENDS frontend/library/*.cu frontend/library/*.cuh)
+set(stamp ${KERNELPACK_LIBEXEC_DIR}/cpu-compiler.stamp)
+add_custom_command(
+  OUTPUT ${stamp}
+  COMMAND ${CMAKE_COMMAND} -DCLANG=${KERNELPACK_CLANG} -DRESOURCES=${KERNELPACK_CLANG_RESOURCES}
+          -DFOLDER=${KERNELPACK_LIBEXEC_DIR}/cpu -DSTAMP=${stamp}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/frontend/make_builtins.cmake
+  DEPENDS ${headers} ${library_sources} frontend/make_builtins.cmake
+  COMMENT "Building the CPU target's built-in library"
+  VERBATIM)
+add_custom_target(kernelpack_cpu_builtins DEPENDS ${stamp})
+add_dependencies(kernelpack_cpu_compiler kernelpack_cpu_builtins)
+
+install(TARGETS kernelpack_cpu_compiler DESTINATION libexec/kernelpack)
+install(DIRECTORY ${KERNELPACK_LIBEXEC_DIR}/cpu DESTINATION libexec/kernelpack)
+install(FILES ${stamp} DESTINATION libexec/kernelpack)

@@ -1,0 +1,18 @@
+// Whether lanes that run in lock step can honour a kernel's barriers and warp operations.
+#pragma once
+
+#include "cpu_compiler/analysis/shapes.hpp"
+
+namespace kp::cpu_compiler {
+
+/// The blocks that some threads may run while others, which also have a barrier ahead, are
+/// elsewhere. SIMD form needs every barrier to lie outside them.
+SmallPtrSet<const BasicBlock*, 32> blocks_out_of_step(const Flow& flow, const Shapes& shapes);
+
+/// Whether some threads may exit while others go on to a barrier, even if only by racing on a flag.
+bool exits_apart(const Flow& flow);
+
+/// A warp operation that may have to meet one on the other side of a branch, or null.
+const Instruction* find_split_warp_operation(const Flow& flow, const Shapes& shapes);
+
+}  // namespace kp::cpu_compiler

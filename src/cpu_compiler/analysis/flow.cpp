@@ -1,0 +1,87 @@
+#include "cpu_compiler/analysis/flow.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+
+namespace kp::cpu_compiler {
+
+Flow::Flow(Function& function) : dominators(function), loops(dominators) {
+  // Sort by the reverse post-order of the enclosing loops' headers, then by the block's own.
+  DenseMap<const BasicBlock*, SmallVector<unsigned, 4>> keys;
+  for (BasicBlock* block : ReversePostOrderTraversal(&function)) {
+    const Loop* loop = loops.getLoopFor(block);
+    loop = loops.isLoopHeader(block) ? loop->getParentLoop() : loop;
+    SmallVector<unsigned, 4> key = keys.lookup(loop == nullptr ? nullptr : loop->getHeader());
+    key.push_back(order_.size());
+    keys[block] = key;
+    order_.push_back(block);
+  }
+  sort(order_, [&](const BasicBlock* a, const BasicBlock* b) { return keys.at(a) < keys.at(b); });
+  for (const auto [index, block] : enumerate(order_)) {
+    positions_[block] = index;
+  }
+}
+
+Spread Flow::spread(BasicBlock* branch, function_ref<bool(const BasicBlock*)> matters) const {
+  Spread spread;
+  // The blocks that lanes are about to run, by position, each with the side that leads to it.
+  std::map<unsigned, BasicBlock*> frontier;
+  const auto reach = [&](BasicBlock* block, BasicBlock* side) {
+    if (matters(block) && frontier.try_emplace(position(block), side).first->second != side) {
+      frontier[position(block)] = block;
+      spread.joins.push_back(block);
+    }
+  };
+  const auto follow = [&](BasicBlock* from, BasicBlock* to, BasicBlock* side) {
+    if (!is_back_edge(from, to)) {
+      reach(to, side);
+      return;
+    }
+    // Going round a loop that holds the branch, while other lanes have left it.
+    const Loop* loop = loops.getLoopFor(to);
+    if (loop->contains(branch)) {
+      spread.loops.push_back(loop);
+      SmallVector<BasicBlock*> exits;
+      loop->getUniqueExitBlocks(exits);
+      for (BasicBlock* exit : exits) {
+        reach(exit, to);
+        reach(exit, exit);
+      }
+    }
+  };
+
+  if (!all_of(successors(branch), matters)) {
+    return spread;
+  }
+  for (BasicBlock* side : successors(branch)) {
+    follow(branch, side, side);
+  }
+  while (frontier.size() > 1) {
+    const auto next = frontier.extract(frontier.begin());
+    BasicBlock* block = order_[next.key()];
+    spread.apart.push_back(block);
+    for (BasicBlock* successor : successors(block)) {
+      follow(block, successor, next.mapped());
+    }
+  }
+  return spread;
+}
+
+SmallPtrSet<const BasicBlock*, 32> Flow::leading_to(bool (*test)(const Value*)) const {
+  SmallPtrSet<const BasicBlock*, 32> found;
+  std::vector<const BasicBlock*> pending;
+  for (const BasicBlock* block : order_) {
+    if (any_of(make_pointer_range(*block), test)) {
+      pending.push_back(block);
+    }
+  }
+  while (!pending.empty()) {
+    const BasicBlock* block = pending.back();
+    pending.pop_back();
+    if (found.insert(block).second) {
+      append_range(pending, predecessors(block));
+    }
+  }
+  return found;
+}
+
+}  // namespace kp::cpu_compiler

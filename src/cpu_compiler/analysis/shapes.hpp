@@ -1,0 +1,66 @@
+// How each value differs between the lanes of a group.
+#pragma once
+
+#include "cpu_compiler/analysis/flow.hpp"
+
+namespace kp::cpu_compiler {
+
+/// What is known of the threads that run together.
+struct GroupModel {
+  abi::Layout layout;
+  unsigned width;
+  /// Whether lanes that load from one address get one value. Only a data race makes that false.
+  bool loads_agree = true;
+
+  /// All the threads of a block, of any shape.
+  static constexpr GroupModel whole_block(bool loads_agree = true) {
+    return {abi::Layout::packed, 0, loads_agree};
+  }
+};
+
+/// The step from one lane to the next, in bytes for a pointer. Zero is uniform; none is varying.
+/// It holds for the lanes that are active. Only varying values need vector registers.
+using Stride = std::optional<std::int64_t>;
+
+class Shapes {
+ public:
+  Shapes(const Flow& flow, GroupModel model);
+
+  [[nodiscard]] Stride stride(const Value* value) const;
+  [[nodiscard]] bool is_uniform(const Value* value) const { return stride(value) == 0; }
+  /// The stride of `value` once it is widened, if it is sure not to wrap between active lanes.
+  [[nodiscard]] Stride extended_stride(const Value* value, bool is_signed,
+                                       unsigned depth = 0) const;
+  /// Whether a strided value's lanes differ only in bits that are zero in lane 0; if so, how many.
+  [[nodiscard]] std::optional<unsigned> aligned_span(const Value* value) const;
+  /// How many low bits of lane 0's value are known to be zero.
+  [[nodiscard]] unsigned low_zeros(const Value* value, unsigned depth = 0) const;
+
+  /// The blocks that end in a branch on which lanes may disagree.
+  [[nodiscard]] const SetVector<BasicBlock*>& divergent_branches() const { return branches_; }
+  [[nodiscard]] bool is_join(const BasicBlock* block) const { return joins_.contains(block); }
+  [[nodiscard]] bool diverges(const Loop* loop) const { return loops_.contains(loop); }
+
+ private:
+  bool update(Instruction& instruction);
+  [[nodiscard]] Stride infer(const Instruction& instruction) const;
+  [[nodiscard]] Stride infer_phi(const PHINode& phi) const;
+  [[nodiscard]] Stride infer_primitive(const CallInst& call) const;
+  [[nodiscard]] Stride infer_address(const GetElementPtrInst& address) const;
+  [[nodiscard]] Stride infer_within_span(const Instruction& instruction) const;
+
+  const Flow& flow_;
+  const DataLayout& layout_;
+  GroupModel model_;
+  DenseMap<const Value*, Stride> strides_;
+  SetVector<BasicBlock*> branches_;
+  SmallPtrSet<const BasicBlock*, 16> joins_;
+  SmallPtrSet<const Loop*, 8> loops_;
+};
+
+/// Whether an extension may be taken as signed, which more of LLVM's flags can justify.
+inline bool extends_sign(const Instruction& extension) {
+  return isa<SExtInst>(extension) || extension.hasNonNeg();
+}
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,99 @@
+// Writes the tables of abi.hpp as constants.
+#include "cpu_compiler/codegen/codegen.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+class TableWriter {
+ public:
+  explicit TableWriter(Module& module) : module_(module) {}
+
+  template <typename Number>
+  Constant* word(Number value) const {
+    return ConstantInt::get(Type::getInt32Ty(module_.getContext()), static_cast<unsigned>(value));
+  }
+
+  Constant* text(StringRef value) {
+    return global(ConstantDataArray::getString(module_.getContext(), value));
+  }
+
+  /// The fields of a `Struct`, in order.
+  template <typename Struct>
+  Constant* row(ArrayRef<Constant*> fields) const {
+    Constant* value = ConstantStruct::getAnon(fields);
+    if (module_.getDataLayout().getTypeAllocSize(value->getType()) != sizeof(Struct)) {
+      throw std::logic_error("a table does not match abi.hpp");
+    }
+    return value;
+  }
+
+  Constant* table(ArrayRef<Constant*> rows) {
+    return global(ConstantStruct::getAnon(module_.getContext(), rows));
+  }
+
+  GlobalVariable* global(Constant* value) {
+    return new GlobalVariable(module_, value->getType(), true, GlobalValue::PrivateLinkage, value);
+  }
+
+ private:
+  Module& module_;
+};
+
+Constant* kernel_row(TableWriter& writer, const Kernel& kernel, bool checked) {
+  std::vector<Constant*> variants;
+  variants.reserve(kernel.variants.size());
+  for (const Variant& variant : kernel.variants) {
+    variants.push_back(writer.row<abi::Variant>(
+        {variant.entry, writer.word(variant.instruction_set), writer.word(variant.layout),
+         writer.word(variant.width), writer.word(variant.shortest_row),
+         writer.word(variant.stack_bytes), writer.word(variant.scratch_bytes),
+         writer.word(variant.suspends), writer.word(0)}));
+  }
+  const unsigned flags = (checked ? abi::kernel_checked : 0) |
+                         (kernel.hardware_flushes_denormals ? abi::kernel_flushes_denormals : 0);
+  return writer.row<abi::Kernel>(
+      {writer.text(kernel.name), writer.table(variants), writer.word(variants.size()),
+       writer.word(kernel.static_shared_bytes), writer.word(flags), writer.word(0)});
+}
+
+}  // namespace
+
+void add_library_table(Program& program, bool checked) {
+  Module& module = program.module;
+  TableWriter writer(module);
+  std::vector<Constant*> variables;
+  for (GlobalVariable* variable : to_vector(make_pointer_range(module.globals()))) {
+    const bool for_host = is_contained(program.variables, variable);
+    if (for_host || checked) {
+      const TypeSize size = module.getDataLayout().getTypeAllocSize(variable->getValueType());
+      variables.push_back(writer.row<abi::Variable>(
+          {writer.text(for_host ? variable->getName() : ""), variable,
+           ConstantInt::get(Type::getInt64Ty(module.getContext()), size)}));
+    }
+    variable->setConstant(variable->isConstant() && !for_host);
+    variable->setSection("");
+  }
+  std::vector<Constant*> kernels;
+  kernels.reserve(program.kernels.size());
+  for (const Kernel& kernel : program.kernels) {
+    kernels.push_back(kernel_row(writer, kernel, checked));
+  }
+
+  for (GlobalValue& symbol : module.global_values()) {
+    if (!symbol.isDeclaration() && !symbol.hasLocalLinkage()) {
+      symbol.setLinkage(GlobalValue::InternalLinkage);
+    }
+    // A kernel may be named like a function that the code generator calls.
+    if (!symbol.isDeclaration() &&
+        (is_c_library_function(symbol.getName()) || symbol.getName() == abi::library_symbol)) {
+      symbol.setName(symbol.getName() + ".own");
+    }
+  }
+  GlobalVariable* library = writer.global(writer.row<abi::Library>(
+      {writer.word(abi::version), writer.word(kernels.size()), writer.word(variables.size()),
+       writer.word(0), writer.table(kernels), writer.table(variables)}));
+  library->setName(abi::library_symbol);
+  library->setLinkage(GlobalValue::ExternalLinkage);
+}
+
+}  // namespace kp::cpu_compiler

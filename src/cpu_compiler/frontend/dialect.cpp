@@ -1,0 +1,162 @@
+#include "cpu_compiler/frontend/dialect.hpp"
+
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/ParsedAttrInfo.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/ParsedAttr.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/SemaCUDA.h>
+
+namespace kp::cpu_compiler {
+namespace {
+
+using clang::diag::Severity;
+
+/// Errors after which Clang goes on to do just what NVRTC does.
+constexpr std::pair<clang::diag::kind, Severity> forgiven_errors[] = {
+    {clang::diag::err_goto_into_protected_scope, Severity::Warning},
+    {clang::diag::err_switch_into_protected_scope, Severity::Warning},
+    {clang::diag::err_pragma_loop_precedes_nonloop, Severity::Warning},
+    {clang::diag::err_cuda_nonstatic_constdev, Severity::Ignored},  // __device__ __shared__ int x;
+};
+
+/// What `__shared__` expands to. Unlike Clang's own attribute, it allows `extern` on any type, and
+/// constructors that do something. Those never run, which `__shared__ cuda::barrier` relies on.
+class SharedAttribute : public clang::ParsedAttrInfo {
+ public:
+  SharedAttribute() {
+    static constexpr Spelling spelling = {clang::ParsedAttr::AS_GNU, "kernelpack_shared"};
+    Spellings = spelling;
+  }
+
+  AttrHandling handleDeclAttribute(clang::Sema& sema, clang::Decl* declaration,
+                                   const clang::ParsedAttr& attribute) const override {
+    auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+    if (variable == nullptr || llvm::isa<clang::ParmVarDecl>(variable)) {
+      sema.Diag(attribute.getLoc(), clang::diag::warn_attribute_ignored) << "__shared__";
+      return AttributeNotApplied;
+    }
+    variable->addAttr(clang::CUDASharedAttr::Create(sema.Context, attribute.getRange()));
+    if (variable->isLocalVarDecl() && !variable->hasExternalStorage()) {
+      leave_unconstructed(sema, *variable);
+    }
+    return AttributeApplied;
+  }
+
+ private:
+  static void leave_unconstructed(clang::Sema& sema, clang::VarDecl& variable) {
+    // Only definitions are initialised, but a local variable gets its storage either way.
+    variable.demoteThisDefinitionToDeclaration();
+    if (variable.isTemplated()) {
+      // A template's instances forget that. They do inherit the mark of a loop's variable, which
+      // has the same effect, except that their type is then completed only if `alignof` asks.
+      variable.setObjCForDecl(true);
+      const clang::AttributeCommonInfo aligned(
+          variable.getLocation(), clang::ParsedAttr::AT_Aligned,
+          {clang::ParsedAttr::AS_GNU, clang::AlignedAttr::GNU_aligned, false, false});
+      sema.AddAlignedAttr(&variable, aligned, variable.getTypeSourceInfo(), false);
+    }
+  }
+};
+
+const clang::ParsedAttrInfoRegistry::Add<SharedAttribute> shared_attribute("kernelpack_shared",
+                                                                           "CUDA's __shared__");
+
+/// Corrects tokens on their way from the preprocessor to the parser.
+class TokenCorrector {
+ public:
+  explicit TokenCorrector(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+
+  void operator()(const clang::Token& watched) {
+    auto& token = const_cast<clang::Token&>(watched);  // The very one that the parser will get.
+    correct_asm(token);
+    correct_alignas(token);
+  }
+
+ private:
+  /// `__shared__ alignas(16) char bytes[64]` is no place for `alignas`, but is for C's `_Alignas`.
+  void correct_alignas(clang::Token& token) {
+    using namespace clang::tok;
+    if (token.is(kw_alignas) && after_memory_space_) {
+      token.setKind(kw__Alignas);
+    }
+    if (!token.isOneOf(r_paren, kw_static, kw_extern, kw_const, kw_constexpr, kw_volatile)) {
+      const clang::IdentifierInfo* word =
+          token.is(identifier) ? token.getIdentifierInfo() : nullptr;
+      after_memory_space_ = word != nullptr && (word->isStr("kernelpack_shared") ||
+                                                word->isStr("device") || word->isStr("constant"));
+    }
+  }
+
+  void correct_asm(clang::Token& token) {
+    using namespace clang::tok;
+    if (token.isOneOf(kw_asm, colon, coloncolon, r_paren)) {
+      in_asm_text_ = token.is(kw_asm);
+    } else if (in_asm_text_ && token.is(string_literal)) {
+      escape_registers(token);
+    }
+  }
+
+  /// Doubles the percent sign of `%laneid` and its like, as Clang demands.
+  void escape_registers(clang::Token& literal) const {
+    const std::string text = preprocessor_.getSpelling(literal);
+    std::string escaped;
+    bool after_lone_percent = false;
+    for (const char character : text) {
+      if (after_lone_percent && (llvm::isAlpha(character) || character == '_')) {
+        escaped += '%';
+      }
+      escaped += character;
+      after_lone_percent = character == '%' && !after_lone_percent;
+    }
+    if (escaped != text) {
+      literal.clearFlag(clang::Token::NeedsCleaning);
+      preprocessor_.CreateString(escaped, literal, literal.getLocation(), literal.getLocation());
+    }
+  }
+
+  clang::Preprocessor& preprocessor_;
+  bool in_asm_text_ = false;
+  bool after_memory_space_ = false;
+};
+
+/// Makes unannotated functions callable on the device, except in system headers, where they would
+/// clash with the prelude's.
+class DefaultToDevice : public clang::PPCallbacks {
+ public:
+  explicit DefaultToDevice(clang::CompilerInstance& compiler) : compiler_(compiler) {}
+
+  void FileChanged(clang::SourceLocation /*place*/, FileChangeReason /*reason*/,
+                   clang::SrcMgr::CharacteristicKind kind, clang::FileID /*previous*/) override {
+    if (!compiler_.hasSema() || forced_ == (kind == clang::SrcMgr::C_User)) {
+      return;
+    }
+    forced_ = !forced_;
+    if (forced_) {
+      compiler_.getSema().CUDA().PushForceHostDevice();
+    } else {
+      compiler_.getSema().CUDA().PopForceHostDevice();
+    }
+  }
+
+ private:
+  clang::CompilerInstance& compiler_;
+  bool forced_ = false;
+};
+
+}  // namespace
+
+void adopt_nvidia_dialect(clang::CompilerInstance& compiler, const Options& options) {
+  for (const auto& [error, severity] : forgiven_errors) {
+    // Clang does not turn an error into a warning in one step.
+    compiler.getDiagnostics().setSeverity(error, Severity::Ignored, {});
+    compiler.getDiagnostics().setSeverity(error, severity, {});
+  }
+  clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+  preprocessor.setTokenWatcher(TokenCorrector(preprocessor));
+  if (options.default_device) {
+    preprocessor.addPPCallbacks(std::make_unique<DefaultToDevice>(compiler));
+  }
+}
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,126 @@
+#include "cpu_compiler/frontend/frontend.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "cpu_compiler/frontend/header_files.hpp"
+#include "cpu_compiler/frontend/link.hpp"
+#include "cpu_compiler/frontend/parse.hpp"
+#include "cpu_compiler/frontend/ptx/inline_ptx.hpp"
+#include "cpu_compiler/frontend/semantics.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+std::string input_names(const Request& request) {
+  std::vector<std::string> names;
+  names.reserve(request.inputs.size());
+  for (const Source& input : request.inputs) {
+    names.push_back(input.name);
+  }
+  return enumerate(names);
+}
+
+void check_inputs(const Request& request) {
+  for (const Source& input : request.inputs) {
+    if (input.type != CodeType::cuda) {
+      fail(ErrorKind::unsupported,
+           "{} is {}, and the cpu target is built only from CUDA C++. Give its source, or choose a "
+           "GPU target.",
+           input.name, name_of(input.type));
+    }
+  }
+  if (request.inputs.empty()) {
+    fail(ErrorKind::invalid_argument, "There is no source to compile.");
+  }
+}
+
+bool repeats_earlier_input(const Request& request, std::size_t index) {
+  const Source& input = request.inputs[index];
+  return std::any_of(request.inputs.begin(), request.inputs.begin() + index,
+                     [&](const Source& other) {
+                       return other.code == input.code && other.folder == input.folder &&
+                              other.headers == input.headers;
+                     });
+}
+
+/// Parses every input. A name expression may mean something in only some of them.
+std::vector<Unit> parse_inputs(const Job& job, HeaderFiles& files, llvm::LLVMContext& context) {
+  const Request& request = job.request;
+  std::vector<Unit> units;
+  std::map<std::string, std::string> complaints;
+  std::set<std::string> understood;
+  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
+    if (repeats_earlier_input(request, input)) {
+      continue;
+    }
+    std::vector<std::string> expressions = request.options.name_expressions;
+    Unit unit = parse(request, input, expressions, files, context);
+    if (!unit.module && !unit.bad_expressions.empty() && request.inputs.size() > 1) {
+      for (const std::string& expression : unit.bad_expressions) {
+        complaints.try_emplace(expression, unit.log);
+        std::erase(expressions, expression);
+      }
+      unit = parse(request, input, expressions, files, context);
+    }
+    if (!unit.module) {
+      fail(ErrorKind::compile, "{} does not compile for cpu:\n{}", unit.name, trim(unit.log));
+    }
+    understood.insert(expressions.begin(), expressions.end());
+    units.push_back(std::move(unit));
+  }
+  for (const auto& [expression, log] : complaints) {
+    if (!understood.contains(expression)) {
+      fail(ErrorKind::compile, "The name expression {} means nothing in {}:\n{}", expression,
+           input_names(request), trim(log));
+    }
+  }
+  return units;
+}
+
+void check_name_expressions(const Translation& translation, const Request& request) {
+  for (const auto& [expression, symbol] : translation.declared.lowered_names) {
+    const llvm::GlobalValue* value = translation.module->getNamedValue(symbol);
+    if (value == nullptr || value->isDeclaration()) {
+      fail(ErrorKind::link, "{} is declared in {} but never defined.", expression,
+           input_names(request));
+    }
+  }
+}
+
+}  // namespace
+
+Translation translate(const Job& job, llvm::LLVMContext& context) {
+  const Request& request = job.request;
+  check_inputs(request);
+  const llvm::IntrusiveRefCntPtr<HeaderFiles> files = new HeaderFiles(job);
+  std::vector<Unit> units = parse_inputs(job, *files, context);
+
+  Translation translation{.dependencies = files->dependencies()};
+  if (request.options.standard == "c++03" || request.options.standard == "c++11") {
+    translation.warnings.push_back(
+        formatted("The cpu target compiles {} as c++14.", *request.options.standard));
+  }
+  for (Unit& unit : units) {
+    translation.log += unit.log;
+    translation.declared.kernels.merge(unit.declared.kernels);
+    translation.declared.variables.merge(unit.declared.variables);
+    translation.declared.lowered_names.merge(unit.declared.lowered_names);
+  }
+  translation.module = link_units(units);
+  check_name_expressions(translation, request);
+
+  llvm::Module& module = *translation.module;
+  hide_builtin_headers(module);
+  define_position_variables(module);
+  clamp_shifts(module);
+  widen_narrow_conversions(module);
+  apply_arithmetic_options(module, request.options);
+  ptx::lower_inline_ptx(module);
+  define_division_by_zero(module);
+  link_builtin_library(module);
+  expand_saturating_conversions(module);
+  return translation;
+}
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,35 @@
+// The CPU front end: from CUDA C++ to one LLVM module that the back end can lower.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/include_roots.hpp"
+#include "core/job.hpp"
+
+namespace kp::cpu_compiler {
+
+/// What the source says that its IR does not.
+struct Declared {
+  std::map<std::string, std::vector<Parameter>> kernels;  ///< By symbol.
+  std::set<std::string> variables;  ///< The symbols of `__device__` and `__constant__` variables.
+  std::map<std::string, std::string> lowered_names;  ///< The symbol of each name expression.
+};
+
+struct Translation {
+  std::unique_ptr<llvm::Module> module;
+  Declared declared;
+  std::string log;
+  std::vector<std::string> warnings;
+  std::vector<Dependency> dependencies;
+};
+
+/// Compiles and links the job's sources. Throws `Error` with the compiler's messages.
+Translation translate(const Job& job, llvm::LLVMContext& context);
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,123 @@
+#include "cpu_compiler/ir/primitives.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+struct PrimitiveRow {
+  Primitive primitive;
+  StringLiteral name;
+  Reach reach;
+};
+
+constexpr auto primitive_table = std::to_array<PrimitiveRow>({
+    {Primitive::none, "", Reach::thread},
+    {Primitive::thread_index, "__kp_thread_index", Reach::pure},
+    {Primitive::block_index, "__kp_block_index", Reach::pure},
+    {Primitive::block_size, "__kp_block_size", Reach::pure},
+    {Primitive::grid_size, "__kp_grid_size", Reach::pure},
+    {Primitive::lane, "__kp_lane", Reach::pure},
+    {Primitive::barrier, "__kp_barrier", Reach::block},
+    {Primitive::barrier_count, "__kp_barrier_count", Reach::block},
+    {Primitive::grid_sync, "__kp_grid_sync", Reach::block},
+    {Primitive::sync_warp, "__kp_sync_warp", Reach::warp},
+    {Primitive::shuffle, "__kp_shuffle", Reach::warp},
+    {Primitive::ballot, "__kp_ballot", Reach::warp},
+    {Primitive::match_any, "__kp_match_any", Reach::warp},
+    {Primitive::active_mask, "__kp_active_mask", Reach::warp},
+    {Primitive::address_space, "__kp_address_space", Reach::pure},
+    {Primitive::shared_base, "__kp_shared_base", Reach::pure},
+    {Primitive::dynamic_shared_bytes, "__kp_dynamic_shared_bytes", Reach::pure},
+    {Primitive::allocate, "__kp_malloc", Reach::thread},
+    {Primitive::release, "__kp_free", Reach::thread},
+    {Primitive::print, "vprintf", Reach::thread},
+    {Primitive::yield, "__kp_yield", Reach::thread},
+    {Primitive::clock, "__kp_clock", Reach::thread},
+    {Primitive::exit, "__kp_exit", Reach::thread},
+    {Primitive::trap, "__kp_trap", Reach::thread},
+    {Primitive::assert_fail, "__kp_assert_fail", Reach::thread},
+    {Primitive::refuse, "__kp_refuse", Reach::thread},
+    {Primitive::wait, "kp.wait", Reach::thread},
+    {Primitive::fail, "kp.fail", Reach::thread},
+    {Primitive::check, "kp.check", Reach::thread},
+    {Primitive::scratch, "kp.scratch", Reach::pure},
+    {Primitive::width, "kp.width", Reach::pure},
+});
+
+const PrimitiveRow& row_of(Primitive primitive) {
+  return primitive_table[static_cast<std::size_t>(primitive)];
+}
+
+static_assert([] {
+  for (std::size_t index = 0; index < primitive_table.size(); ++index) {
+    if (primitive_table[index].primitive != static_cast<Primitive>(index)) {
+      return false;
+    }
+  }
+  return true;
+}());
+
+}  // namespace
+
+Primitive primitive_named(StringRef name) {
+  const auto* row = find_if(primitive_table, [&](const auto& row) { return row.name == name; });
+  return row == primitive_table.end() ? Primitive::none : row->primitive;
+}
+
+Primitive primitive_of(const Value* value) {
+  const auto* call = dyn_cast<CallInst>(value);
+  const Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
+  if (callee == nullptr || !callee->isDeclaration() || callee->isIntrinsic()) {
+    return Primitive::none;
+  }
+  return primitive_named(callee->getName());
+}
+
+Reach reach_of(Primitive primitive) {
+  return row_of(primitive).reach;
+}
+
+unsigned axis_of(const Value* call) {
+  return cast<ConstantInt>(cast<CallInst>(call)->getArgOperand(0))->getZExtValue();
+}
+
+void describe_primitive(Function& declaration) {
+  const Reach reach = reach_of(primitive_named(declaration.getName()));
+  declaration.setDoesNotThrow();
+  if (reach == Reach::pure) {
+    declaration.setDoesNotAccessMemory();
+    declaration.setSpeculatable();
+    declaration.setWillReturn();
+  } else if (reach != Reach::thread) {
+    declaration.setConvergent();
+  }
+  // Merging two calls would turn their literal operands into variables.
+  declaration.addFnAttr(Attribute::NoMerge);
+}
+
+CallInst* call_primitive(Builder& builder, Primitive primitive, Type* result,
+                         ArrayRef<Value*> operands) {
+  SmallVector<Type*> types;
+  for (const Value* operand : operands) {
+    types.push_back(operand->getType());
+  }
+  FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      row_of(primitive).name, FunctionType::get(result, types, false));
+  describe_primitive(*cast<Function>(callee.getCallee()));
+  return builder.CreateCall(callee, operands);
+}
+
+LoadInst* invariant(LoadInst* load) {
+  load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(load->getContext(), {}));
+  return load;
+}
+
+Value* context_address(Builder& builder, std::size_t offset) {
+  Value* context = builder.GetInsertBlock()->getParent()->getArg(0);
+  return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), context, offset);
+}
+
+LoadInst* load_context(Builder& builder, Type* type, std::size_t offset) {
+  return invariant(builder.CreateLoad(type, context_address(builder, offset)));
+}
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,94 @@
+// The calls that the back end gives a meaning to: those of <kernelpack/primitives.h>, and a few
+// that its passes leave for each other.
+#pragma once
+
+#include "cpu_compiler/ir/llvm.hpp"
+
+namespace kp::cpu_compiler {
+
+enum class Primitive : std::uint8_t {
+  none,
+  thread_index,
+  block_index,
+  block_size,
+  grid_size,
+  lane,
+  barrier,
+  barrier_count,
+  grid_sync,
+  sync_warp,
+  shuffle,
+  ballot,
+  match_any,
+  active_mask,
+  address_space,
+  shared_base,
+  dynamic_shared_bytes,
+  allocate,
+  release,
+  print,
+  yield,
+  clock,
+  exit,
+  trap,
+  assert_fail,
+  refuse,
+  /// `void()`: the enclosing loop may be waiting for another thread.
+  wait,
+  /// `void(message)`: ends the launch.
+  fail,
+  /// `void(address, size, base, known_size, site)`: see `abi::Services::check`.
+  check,
+  /// `ptr(offset, stride)`: the thread's part of its group's scratch memory, which lies at
+  /// `offset * width + lane * stride`.
+  scratch,
+  /// `i32()`: the number of lanes in a group.
+  width,
+};
+
+/// How far the effect of a primitive reaches.
+enum class Reach : std::uint8_t {
+  pure,    ///< No effect; the result depends only on the operands and on which thread asks.
+  thread,  ///< An effect that each thread has on its own.
+  warp,
+  block,  ///< The block or the whole grid.
+};
+
+Primitive primitive_of(const Value* value);
+Primitive primitive_named(StringRef name);
+Reach reach_of(Primitive primitive);
+inline bool is_barrier(const Value* value) {
+  return reach_of(primitive_of(value)) == Reach::block;
+}
+inline bool is_warp_operation(const Value* value) {
+  return reach_of(primitive_of(value)) == Reach::warp;
+}
+
+/// The literal first operand of a call such as `thread_index`.
+unsigned axis_of(const Value* call);
+
+/// Tells LLVM what it may assume of a primitive's declaration.
+void describe_primitive(Function& declaration);
+CallInst* call_primitive(Builder& builder, Primitive primitive, Type* result,
+                         ArrayRef<Value*> operands = {});
+
+// Tags on memory accesses.
+/// Only the block's own threads can reach the address, and there is slack around it.
+inline constexpr StringLiteral private_tag = "kp.private";
+/// The store may also write the lanes that are not active.
+inline constexpr StringLiteral unmasked_tag = "kp.unmasked";
+
+template <typename Access>
+Access* tag(Access* access, StringRef name) {
+  access->setMetadata(name, MDNode::get(access->getContext(), {}));
+  return access;
+}
+
+/// Marks a load whose result cannot change while the block runs.
+LoadInst* invariant(LoadInst* load);
+
+/// Loads the field at `offset` of the `abi::Context` that is the function's first argument.
+LoadInst* load_context(Builder& builder, Type* type, std::size_t offset);
+Value* context_address(Builder& builder, std::size_t offset);
+
+}  // namespace kp::cpu_compiler

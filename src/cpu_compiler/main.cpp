@@ -1,0 +1,84 @@
+// The CPU compiler: a worker that turns CUDA C++ into a shared library. It is a program of its own
+// so that LLVM never enters a user's process.
+
+#include <llvm/IR/LLVMContext.h>
+
+#include <cstdlib>
+
+#include "core/job.hpp"
+#include "core/names.hpp"
+#include "core/option_table.hpp"
+#include "cpu_compiler/backend.hpp"
+#include "cpu_compiler/frontend/frontend.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+Library lower_or_refuse(Translation& translation, const Job& job) {
+  const Options& options = job.request.options;
+  try {
+    return lower(std::move(translation.module),
+                 {.flush_denormals = options.ftz.value_or(options.use_fast_math),
+                  .debug = options.debug,
+                  .line_info = options.line_info,
+                  .simple_form = options.cpu_form == "simple",
+                  .checked = options.cpu_checked});
+  } catch (const Refusal& refusal) {
+    const IncludeRoots roots(job.request, job.system_folders);
+    throw Error(ErrorKind::unsupported, roots.reveal(refusal.what()));
+  }
+}
+
+/// The flags that shaped the code, without the folders, which differ between machines.
+std::vector<std::string> recorded_flags(Options options) {
+  options.include_folders.clear();
+  options.pre_includes.clear();
+  options.name_expressions.clear();
+  const Options defaults;
+  for (const OptionRow& row : option_table()) {
+    if (row.spellings.clang.empty()) {
+      std::visit([&](auto field) { options.*field = defaults.*field; }, row.field);
+    }
+  }
+  return options.flags();
+}
+
+Outcome compile_job(const Job& job) {
+  llvm::LLVMContext context;
+  Translation translation = translate(job, context);
+  const Library library = lower_or_refuse(translation, job);
+
+  Image image{.target = job.request.target,
+              .type = CodeType::shared_object,
+              .code = {reinterpret_cast<const char*>(library.bytes.data()), library.bytes.size()},
+              .lowered_names = translation.declared.lowered_names,
+              .options = recorded_flags(job.request.options),
+              .compiler = "Clang " LLVM_VERSION_STRING};
+  for (const LoweredKernel& kernel : library.kernels) {
+    image.kernels.push_back({.name = demangle(kernel.name).name,
+                             .lowered_name = kernel.name,
+                             .parameters = translation.declared.kernels.at(kernel.name),
+                             .resources = {.shared_bytes = kernel.static_shared_bytes},
+                             .form = kernel.form,
+                             .form_reason = kernel.reason});
+  }
+  for (const LoweredVariable& variable : library.variables) {
+    if (translation.declared.variables.contains(variable.name)) {
+      image.variables.push_back(
+          {demangle(variable.name).name, variable.name, variable.size, variable.constant});
+    }
+  }
+  return {std::move(image), std::move(translation.log), std::move(translation.warnings),
+          std::move(translation.dependencies)};
+}
+
+}  // namespace
+}  // namespace kp::cpu_compiler
+
+int main() {
+  // These would change what Clang compiles without being part of the request.
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "SOURCE_DATE_EPOCH"}) {
+    ::unsetenv(name);
+  }
+  return kp::serve_jobs(kp::cpu_compiler::compile_job);
+}

@@ -1,0 +1,148 @@
+// Inlines callees before their callers, and optimises each function as scalar code.
+//
+// Assumes: a retargeted module.
+// Guarantees: a call remains only if it is recursive, cold, indirect with many possible targets, or
+// in a caller that has grown very large. Barriers and warp operations are neither moved nor made
+// conditional. A kernel ends a thread by returning.
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Transforms/Utils/CallPromotionUtils.h>
+
+#include "cpu_compiler/ir/optimizer.hpp"
+#include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/passes/passes.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+constexpr unsigned large_caller = 20000;
+constexpr unsigned small_callee = 40;
+constexpr unsigned max_indirect_targets = 8;
+
+constexpr StringLiteral tidy_pipeline = "sroa<modify-cfg>,early-cse,simplifycfg";
+
+// No jump threading or unswitching, which untangle one thread's path by tangling the group's; and
+// no widening of induction variables, since 32-bit lanes are half the work.
+constexpr StringLiteral optimize_pipeline =
+    "lower-expect,lower-constant-intrinsics,sroa<modify-cfg>,early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop(loop-deletion,loop-unroll-full),"
+    "sroa<modify-cfg>,instcombine<no-verify-fixpoint>,"
+    "loop-unroll<O3;no-partial;no-peeling;no-runtime>,sroa<modify-cfg>,"
+    "gvn<no-pre;no-load-pre>,sccp,memcpyopt,dse,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
+    "adce,simplifycfg<hoist-common-insts>,instcombine<no-verify-fixpoint>";
+
+/// The whole program is here, so an indirect call can only reach a function whose address is taken.
+void promote_indirect_calls(Function& function) {
+  for (CallInst* call : all<CallInst>(function)) {
+    if (!call->isIndirectCall()) {
+      continue;
+    }
+    std::vector<Function*> targets = definitions(*function.getParent());
+    erase_if(targets, [&](const Function* target) {
+      return target->getFunctionType() != call->getFunctionType() || !target->hasAddressTaken();
+    });
+    if (targets.size() <= max_indirect_targets) {
+      for (Function* target : targets) {
+        promoteCallWithIfThenElse(*call, target);
+      }
+    }
+  }
+}
+
+class Inliner {
+ public:
+  Inliner(Program& program, bool optimize) : program_(program), optimize_(optimize) {}
+
+  void run() {
+    std::vector<Function*> callees_first;
+    CallGraph graph(program_.module);
+    for (auto cycle = scc_begin(&graph); !cycle.isAtEnd(); ++cycle) {
+      for (const CallGraphNode* node : *cycle) {
+        Function* function = node->getFunction();
+        if (function != nullptr && !function->isDeclaration()) {
+          callees_first.push_back(function);
+          if (cycle.hasCycle()) {
+            recursive_.insert(function);
+          }
+        }
+      }
+    }
+    for (Function* function : callees_first) {
+      inline_into(*function);
+      run_passes(*function, tidy_pipeline);
+    }
+    if (optimize_) {
+      run_passes(program_.module, "globaldce");
+      for_each(definitions(program_.module), [&](Function* function) { optimize(*function); });
+    }
+  }
+
+ private:
+  void optimize(Function& function) {
+    run_passes(function, optimize_pipeline);
+    // Virtual calls may have become direct. Only kernels take them in, which bounds the growth.
+    if (program_.is_kernel(&function)) {
+      promote_indirect_calls(function);
+      if (inline_into(function)) {
+        run_passes(function, optimize_pipeline);
+      }
+    }
+  }
+
+  bool inline_into(Function& caller) {
+    bool changed = false;
+    unsigned size = caller.getInstructionCount();
+    for (CallInst* call : all<CallInst>(caller)) {
+      Function* callee = call->getCalledFunction();
+      if (callee == nullptr || callee->isDeclaration() || !should_inline(*callee, size)) {
+        continue;
+      }
+      InlineFunctionInfo information;
+      size += callee->getInstructionCount();
+      changed |= InlineFunction(*call, information).isSuccess();
+    }
+    return changed;
+  }
+
+  bool should_inline(Function& callee, unsigned caller_size) const {
+    if (recursive_.contains(&callee)) {
+      return false;
+    }
+    const bool worthwhile = caller_size < large_caller || callee.hasOneUse() ||
+                            callee.getInstructionCount() < small_callee;
+    return (worthwhile && !callee.hasFnAttribute(Attribute::Cold)) ||
+           any_of(instructions(callee), [](const Instruction& instruction) {
+             return is_barrier(&instruction) || is_warp_operation(&instruction) ||
+                    primitive_of(&instruction) == Primitive::refuse;
+           });
+  }
+
+  Program& program_;
+  bool optimize_;
+  SmallPtrSet<Function*, 8> recursive_;
+};
+
+void return_instead_of_exiting(Function& kernel) {
+  for (CallInst* call : all<CallInst>(kernel)) {
+    if (primitive_of(call) == Primitive::exit) {
+      BasicBlock* block = call->getParent();
+      changeToUnreachable(call);
+      block->getTerminator()->eraseFromParent();
+      Builder(block).CreateRetVoid();
+    }
+  }
+}
+
+}  // namespace
+
+void inline_calls(Program& program, bool optimize) {
+  Inliner(program, optimize).run();
+  run_passes(program.module, "globaldce");
+  for (const Kernel& kernel : program.kernels) {
+    return_instead_of_exiting(*kernel.function);
+  }
+}
+
+}  // namespace kp::cpu_compiler

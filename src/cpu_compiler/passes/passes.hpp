@@ -1,0 +1,52 @@
+// The passes over the code of one thread, in the order in which they run. Each file opens with what
+// its pass assumes and what it guarantees.
+#pragma once
+
+#include "cpu_compiler/ir/program.hpp"
+
+namespace kp::cpu_compiler {
+
+// Common to every form, so that all forms compute the same.
+Program retarget(Module& module);
+void inline_calls(Program& program, bool optimize);
+void refuse_unsupported(Program& program);
+void name_traps(Function& function);
+void check_accesses(Program& program);
+void fuse_multiply_add(Function& function);
+void flush_denormals(Program& program);
+void mark_waits(Program& program);
+void pass_context(Program& program);
+void place_shared(Program& program);
+
+/// A kernel cut at its barriers.
+struct Regions {
+  /// Each is `i32(ptr context, ptr tally, i32 last_tally)`. It runs one thread from the start, or
+  /// from a barrier, and returns the region that follows its next barrier, or 0 when it exits.
+  /// A counting barrier adds to `tally`, and the next region gets the total.
+  std::vector<Function*> functions;
+  std::vector<bool> follows_grid_sync;
+  bool exits_apart = false;  ///< Some threads may exit while others go on to a barrier.
+  unsigned lane_bytes = 0;   ///< Scratch memory for each lane of a group.
+  unsigned group_bytes = 0;  ///< And once more for the group.
+};
+
+/// Thrown by a pass that meets something which only the simple form can run.
+struct NeedsSimpleForm {
+  std::string reason;
+};
+
+// On a copy of a kernel, to prepare it for SIMD form.
+void serialize_loops(Function& function);
+void expand_operations(Function& function);
+unsigned place_locals(Function& function);
+void split_inductions(Function& function);
+Regions split_regions(Function& function, unsigned local_bytes);
+
+// After the SIMD variants have been made.
+void twin_callees(Program& program);
+void size_stacks(Program& program);
+void guard_division(Function& function);
+void lower_primitives(Function& function, bool is_one_thread);
+void tidy_simd(Function& entry);
+
+}  // namespace kp::cpu_compiler

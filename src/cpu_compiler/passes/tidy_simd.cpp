@@ -1,0 +1,53 @@
+// Cleans up after widening.
+//
+// Assumes: the entry point of a SIMD variant, with its primitives lowered.
+// Guarantees: SSA form, with what is the same for all groups computed outside their loop; and each
+// gather and scatter in one block with its address, where the code generator can see that it is a
+// base and 32-bit indices.
+#include "cpu_compiler/ir/optimizer.hpp"
+#include "cpu_compiler/passes/passes.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+constexpr StringLiteral tidy_simd_pipeline =
+    "sroa<preserve-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
+    "loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg";
+
+void inline_serial_loops(Function& entry) {
+  for (CallInst* call : all<CallInst>(entry)) {
+    if (call->hasFnAttr(Attribute::AlwaysInline)) {
+      InlineFunctionInfo information;
+      InlineFunction(*call, information);
+    }
+  }
+}
+
+void pull_address_down(Use& use) {
+  auto* user = cast<Instruction>(use.getUser());
+  auto* step = dyn_cast<Instruction>(use.get());
+  if (step == nullptr || !step->getType()->isVectorTy() ||
+      !isa<GetElementPtrInst, SExtInst, ZExtInst>(step)) {
+    return;
+  }
+  Instruction* copy = Builder(user).Insert(step->clone());
+  use = copy;
+  for_each(copy->operands(), pull_address_down);
+  RecursivelyDeleteTriviallyDeadInstructions(step);
+}
+
+}  // namespace
+
+void tidy_simd(Function& entry) {
+  inline_serial_loops(entry);
+  run_passes(entry, tidy_simd_pipeline);
+  for (IntrinsicInst* call : all<IntrinsicInst>(entry)) {
+    if (call->getIntrinsicID() == Intrinsic::masked_gather) {
+      pull_address_down(call->getArgOperandUse(0));
+    } else if (call->getIntrinsicID() == Intrinsic::masked_scatter) {
+      pull_address_down(call->getArgOperandUse(1));
+    }
+  }
+}
+
+}  // namespace kp::cpu_compiler

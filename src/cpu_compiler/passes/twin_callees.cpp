@@ -1,0 +1,46 @@
+// Gives the functions that were not inlined a copy for AVX2, where a fused multiply-add is an
+// instruction and not a library call.
+//
+// Assumes: every variant has been made.
+// Guarantees: each function has its instruction set. Variants above the baseline call the copies,
+// except of cold functions and through pointers.
+#include "cpu_compiler/ir/optimizer.hpp"
+#include "cpu_compiler/passes/passes.hpp"
+
+namespace kp::cpu_compiler {
+
+void twin_callees(Program& program) {
+  for (Function* function : definitions(program.module)) {
+    set_instruction_set(*function, abi::InstructionSet::baseline);
+  }
+  std::vector<Function*> callers;
+  for (const Kernel& kernel : program.kernels) {
+    for (const Variant& variant : kernel.variants) {
+      set_instruction_set(*variant.entry, variant.instruction_set);
+      if (variant.instruction_set != abi::InstructionSet::baseline) {
+        callers.push_back(variant.entry);
+      }
+    }
+  }
+
+  DenseMap<Function*, Function*> twins;
+  while (!callers.empty()) {
+    Function* caller = callers.back();
+    callers.pop_back();
+    for (CallInst* call : all<CallInst>(*caller)) {
+      Function* callee = call->getCalledFunction();
+      if (callee == nullptr || callee->isDeclaration() || callee->hasFnAttribute(Attribute::Cold)) {
+        continue;
+      }
+      Function*& twin = twins[callee];
+      if (twin == nullptr) {
+        ValueToValueMapTy copies;
+        twin = callers.emplace_back(CloneFunction(callee, copies));
+        set_instruction_set(*twin, abi::InstructionSet::avx2);
+      }
+      call->setCalledFunction(twin);
+    }
+  }
+}
+
+}  // namespace kp::cpu_compiler

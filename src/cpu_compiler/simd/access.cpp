@@ -1,0 +1,130 @@
+#include "cpu_compiler/simd/access.hpp"
+
+#include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/simd/addresses.hpp"
+
+namespace kp::cpu_compiler {
+
+Access::Access(Values& values, const Instruction& origin, Value* pointer, std::int64_t offset,
+               Type* element, Value* mask)
+    : values_(values),
+      lanes_(values.lanes),
+      pointer_(pointer),
+      offset_(offset),
+      element_(element),
+      wide_type_(lanes_.wide_type(element)),
+      mask_(mask),
+      size_(origin.getDataLayout().getTypeStoreSize(element)),
+      guess_(values.guess(pointer)),
+      is_private_(origin.hasMetadata(private_tag)),
+      is_unmasked_(origin.hasMetadata(unmasked_tag)),
+      is_reversed_(guess_ && guess_->stride == lanes_.getInt64(-size_)),
+      can_mask_(size_ >= 4 || lanes_.has_mask_registers) {}
+
+Value* Access::load() {
+  const auto load_lane = [&](unsigned lane) {
+    return lanes_.CreateAlignedLoad(element_, lane_address(lane), Align(1));
+  };
+  if (guess_ && guess_->is_uniform()) {
+    return lanes_.either(
+        guess_->holds, [&] { return lanes_.splat(load_lane(0)); }, [&] { return gather(); });
+  }
+  const auto strided = [&] {
+    Value* wide = PoisonValue::get(wide_type_);
+    for (unsigned lane = 0; lane < lanes_.width; ++lane) {
+      wide = lanes_.CreateInsertElement(wide, load_lane(lane), lane);
+    }
+    return wide;
+  };
+  return choose([&] { return load_contiguous(); }, strided, [&] { return gather(); });
+}
+
+void Access::store(Value* wide) {
+  const auto strided = [&]() -> Value* {
+    for (unsigned lane = 0; lane < lanes_.width; ++lane) {
+      Value* element = lanes_.CreateExtractElement(wide, lane);
+      lanes_.CreateAlignedStore(element, lane_address(lane), Align(1));
+    }
+    return nullptr;
+  };
+  choose([&] { return store_contiguous(wide); }, strided, [&] { return scatter(wide); });
+}
+
+Value* Access::choose(Path contiguous, Path strided, Path scattered) {
+  if (!guess_) {
+    return scattered();
+  }
+  Value* holds_for_all = lanes_.both(lanes_.every(mask_), guess_->holds);
+  const auto* stride = dyn_cast<ConstantInt>(guess_->stride);
+  if (stride != nullptr && stride->getValue().abs() != size_) {
+    const bool unroll = !stride->isZero() && !lanes_.has_mask_registers;
+    return lanes_.either(unroll ? holds_for_all : lanes_.getFalse(), strided, scattered);
+  }
+  Value* fits = lanes_.CreateICmpEQ(guess_->stride, lanes_.getInt64(is_reversed_ ? -size_ : size_));
+  return lanes_.either(lanes_.both(fits, is_private_ || can_mask_ ? guess_->holds : holds_for_all),
+                       contiguous, scattered);
+}
+
+/// On AMD processors AVX2's masked stores are slow, and any masked access that misses the cache
+/// takes twice as long as a plain one.
+Value* Access::plain_if_full(Path plain, Path partial) {
+  return lanes_.either(lanes_.every(mask_), plain, partial);
+}
+
+Value* Access::lane_address(unsigned lane) {
+  const std::int64_t stride = lane == 0 ? 0 : cast<ConstantInt>(guess_->stride)->getSExtValue();
+  return lanes_.CreatePtrAdd(guess_->base, lanes_.getInt64(offset_ + lane * stride));
+}
+
+Value* Access::load_contiguous() {
+  Value* address = lane_address(is_reversed_ ? lanes_.width - 1 : 0);
+  const auto plain = [&] { return lanes_.CreateAlignedLoad(wide_type_, address, Align(1)); };
+  const auto masked = [&] {
+    return lanes_.CreateMaskedLoad(wide_type_, address, Align(1), reorder(lanes_.expand(mask_)),
+                                   Constant::getNullValue(wide_type_));
+  };
+  return reorder(is_private_ || !can_mask_ ? plain() : plain_if_full(plain, masked));
+}
+
+Value* Access::store_contiguous(Value* wide) {
+  Value* address = lane_address(is_reversed_ ? lanes_.width - 1 : 0);
+  wide = reorder(wide);
+  const auto plain = [&] { return lanes_.CreateAlignedStore(wide, address, Align(1)); };
+  const auto partial = [&]() -> Value* {
+    Value* active = reorder(lanes_.expand(mask_));
+    if (!is_private_ || lanes_.has_mask_registers) {
+      return lanes_.CreateMaskedStore(wide, address, Align(1), active);
+    }
+    // No other processor touches private memory, so idle lanes can write back what is there.
+    Value* old = lanes_.CreateAlignedLoad(wide_type_, address, Align(1));
+    return lanes_.CreateAlignedStore(lanes_.blend(active, wide, old), address, Align(1));
+  };
+  if (is_unmasked_ || (!is_private_ && !can_mask_) || mask_ == lanes_.all_lanes()) {
+    return plain();
+  }
+  return is_private_ && lanes_.has_mask_registers ? partial() : plain_if_full(plain, partial);
+}
+
+Value* Access::gather() {
+  const Addresses addresses(values_, pointer_, offset_, is_private_);
+  if (size_ >= 4) {
+    return lanes_.CreateMaskedGather(wide_type_, addresses.all(), Align(1), lanes_.expand(mask_),
+                                     Constant::getNullValue(wide_type_));
+  }
+  return lanes_.each_lane(mask_, addresses.operand(), [&](Value*, ArrayRef<Value*> own) {
+    return lanes_.CreateAlignedLoad(element_, addresses.at(own[0]), Align(1));
+  });
+}
+
+Value* Access::scatter(Value* wide) {
+  const Addresses addresses(values_, pointer_, offset_, is_private_);
+  if (size_ >= 4 && lanes_.has_mask_registers) {
+    return lanes_.CreateMaskedScatter(wide, addresses.all(), Align(1), lanes_.expand(mask_));
+  }
+  return lanes_.each_lane(
+      mask_, {addresses.operand(), {wide, element_}}, [&](Value*, ArrayRef<Value*> own) {
+        return lanes_.CreateAlignedStore(own[1], addresses.at(own[0]), Align(1));
+      });
+}
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,47 @@
+// A load or a store of one number for each lane.
+#pragma once
+
+#include "cpu_compiler/simd/values.hpp"
+
+namespace kp::cpu_compiler {
+
+/// In order of preference: one scalar access; one vector access; one instruction for each lane; a
+/// gather or a scatter; a loop over lanes. Where the stride is a guess, a scalar test chooses.
+class Access {
+ public:
+  /// At `offset` bytes from `pointer`, with the tags of `origin`.
+  Access(Values& values, const Instruction& origin, Value* pointer, std::int64_t offset,
+         Type* element, Value* mask);
+
+  Value* load();
+  void store(Value* wide);
+
+ private:
+  using Path = function_ref<Value*()>;
+
+  Value* choose(Path contiguous, Path strided, Path scattered);
+  Value* plain_if_full(Path plain, Path partial);
+  Value* lane_address(unsigned lane);
+  /// Between the order of lanes and the order of memory.
+  Value* reorder(Value* wide) { return is_reversed_ ? lanes_.CreateVectorReverse(wide) : wide; }
+  Value* load_contiguous();
+  Value* store_contiguous(Value* wide);
+  Value* gather();
+  Value* scatter(Value* wide);
+
+  Values& values_;
+  Lanes& lanes_;
+  Value* pointer_;
+  std::int64_t offset_;
+  Type* element_;
+  Type* wide_type_;
+  Value* mask_;
+  std::int64_t size_;
+  std::optional<Guess> guess_;
+  bool is_private_;
+  bool is_unmasked_;
+  bool is_reversed_;
+  bool can_mask_;  ///< Whether there are masked vector instructions for this element.
+};
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,32 @@
+// The addresses that the lanes of a group access, when they follow no pattern.
+#pragma once
+
+#include "cpu_compiler/simd/values.hpp"
+
+namespace kp::cpu_compiler {
+
+/// One scalar base and a vector of indices where that is possible: 32-bit indices take half the
+/// registers and half the gather instructions that pointers do.
+class Addresses {
+ public:
+  /// `is_near` promises that each address is within 2 GiB of the object's start.
+  Addresses(Values& values, Value* pointer, std::int64_t offset, bool is_near);
+
+  /// A wide pointer.
+  [[nodiscard]] Value* all() const { return at(index_); }
+  /// For `Lanes::each_lane`; `at` turns one lane's value into its address.
+  [[nodiscard]] Lanes::Operand operand() const {
+    return {index_, index_->getType()->getScalarType()};
+  }
+  Value* at(Value* index) const;
+
+ private:
+  void use_one_index(Values& values, Value* index);
+
+  Lanes& lanes_;
+  Value* base_ = nullptr;  ///< Null if the indices are whole pointers.
+  Value* index_ = nullptr;
+  std::uint64_t scale_ = 1;
+};
+
+}  // namespace kp::cpu_compiler

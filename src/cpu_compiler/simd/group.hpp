@@ -1,0 +1,35 @@
+// The group that the code being built runs: where its threads are, and how they talk to each other.
+#pragma once
+
+#include "cpu_compiler/ir/program.hpp"
+#include "cpu_compiler/simd/values.hpp"
+
+namespace kp::cpu_compiler {
+
+class Group {
+ public:
+  /// `number` indexes `abi::Context::groups`; `scratch` is this group's part of scratch memory.
+  Group(Lanes& lanes, abi::Layout layout, Value* number, Value* scratch);
+
+  /// A bit for each lane that has a thread.
+  Value* occupied_lanes();
+  /// Widens a call of any kind.
+  void widen_call(Values& values, CallInst& call, Value* mask);
+
+ private:
+  Value* field(std::size_t offset);
+  Value* first_index(unsigned axis);
+  Value* lane_indices(unsigned axis);
+  void define_thread_index(Values& values, CallInst& call);
+  void announce_thread(Value* lane);
+
+  Lanes& lanes_;
+  abi::Layout layout_;
+  Value* number_;
+  Value* scratch_;
+};
+
+/// The group must be a warp. Returns the form of the result, if there is one.
+Value* widen_warp_operation(Values& values, CallInst& call, Value* mask);
+
+}  // namespace kp::cpu_compiler

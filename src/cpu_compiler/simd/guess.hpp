@@ -1,0 +1,34 @@
+// Strides that hold for most groups but not for all, such as that of `min(x + 1, width - 1)`.
+#pragma once
+
+#include "cpu_compiler/simd/lanes.hpp"
+
+namespace kp::cpu_compiler {
+
+/// If `holds`, each active lane has `base + lane * stride`. All three are scalars computed at run
+/// time, so one branch can choose a vector access without ever forming a vector of addresses.
+struct Guess {
+  Value* base;
+  Value* stride;  ///< In bytes, as an `i64`, for a pointer.
+  Value* holds;
+
+  [[nodiscard]] bool is_uniform() const {
+    return PatternMatch::match(stride, PatternMatch::m_Zero());
+  }
+};
+
+/// Whether `make_guess` has a rule for this kind of instruction.
+bool is_index_arithmetic(const Instruction& instruction);
+
+/// A guess for `instruction`, given one for each of its operands or call arguments.
+std::optional<Guess> make_guess(Lanes& lanes, Instruction& instruction, ArrayRef<Guess> operands);
+
+/// Inserts a copy of `instruction` with its leading operands replaced. The copy may see the values
+/// of an idle lane, so it promises nothing about overflow.
+Instruction* copy_with(Builder& builder, const Instruction& instruction, ArrayRef<Value*> operands);
+
+/// Erases a new instruction if it is a constant. Some choices cannot wait for the optimizer: the
+/// source of a shuffle must be seen to be constant when the shuffle is built.
+Value* folded(Instruction* instruction);
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,259 @@
+#include "cpu_compiler/simd/lanes.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+/// The members of a struct, an array or a vector; none for a number or a pointer.
+SmallVector<Type*> members_of(Type* type) {
+  if (auto* vector = dyn_cast<FixedVectorType>(type)) {
+    return SmallVector<Type*>(vector->getNumElements(), vector->getElementType());
+  }
+  if (type->isArrayTy()) {
+    return SmallVector<Type*>(type->getArrayNumElements(), type->getArrayElementType());
+  }
+  return type->isStructTy() ? SmallVector<Type*>(type->subtypes()) : SmallVector<Type*>();
+}
+
+bool is_compound(const Type* type) {
+  return type->isAggregateType() || type->isVectorTy();
+}
+
+Value* member_of(Builder& builder, Value* value, unsigned index) {
+  return value->getType()->isVectorTy() ? builder.CreateExtractElement(value, index)
+                                        : builder.CreateExtractValue(value, index);
+}
+
+Value* assemble(Builder& builder, Type* type, unsigned count,
+                function_ref<Value*(unsigned)> member) {
+  Value* whole = PoisonValue::get(type);
+  for (unsigned index = 0; index < count; ++index) {
+    whole = type->isVectorTy() ? builder.CreateInsertElement(whole, member(index), index)
+                               : builder.CreateInsertValue(whole, member(index), index);
+  }
+  return whole;
+}
+
+}  // namespace
+
+Lanes::Lanes(Function& function, unsigned width, abi::InstructionSet instruction_set)
+    : Builder(BasicBlock::Create(function.getContext(), "", &function)),
+      width(width),
+      has_mask_registers(instruction_set == abi::InstructionSet::avx512),
+      function_(function) {}
+
+Type* Lanes::wide_type(Type* type) const {
+  if (!is_compound(type)) {
+    return FixedVectorType::get(type, width);
+  }
+  return StructType::get(type->getContext(), map_to_vector(members_of(type), [&](Type* member) {
+                           return wide_type(member);
+                         }));
+}
+
+Value* Lanes::splat(Value* scalar) {
+  Type* type = scalar->getType();
+  if (!is_compound(type)) {
+    return CreateVectorSplat(width, scalar);
+  }
+  return assemble(*this, wide_type(type), members_of(type).size(),
+                  [&](unsigned index) { return splat(member_of(*this, scalar, index)); });
+}
+
+Constant* Lanes::steps(Type* type, std::int64_t stride) const {
+  SmallVector<Constant*> elements;
+  for (std::uint64_t lane = 0; lane < width; ++lane) {
+    elements.push_back(ConstantInt::get(type, lane * stride));
+  }
+  return ConstantVector::get(elements);
+}
+
+Value* Lanes::blend(Value* condition, Value* chosen, Value* otherwise) {
+  Type* type = chosen->getType();
+  if (!type->isStructTy()) {
+    return CreateSelect(condition, chosen, otherwise);
+  }
+  return assemble(*this, type, type->getStructNumElements(), [&](unsigned index) {
+    Value* member = CreateExtractValue(chosen, index);
+    return blend(condition, member, CreateExtractValue(otherwise, index));
+  });
+}
+
+Value* Lanes::mask_of(Value* conditions) {
+  // Frozen, or an undefined answer in an idle lane would spoil all the bits.
+  return CreateZExt(CreateBitCast(CreateFreeze(conditions), getIntNTy(width)), getInt32Ty());
+}
+
+Value* Lanes::expand(Value* mask) {
+  if (has_mask_registers && !isa<Constant>(mask)) {
+    return CreateBitCast(CreateTrunc(mask, getIntNTy(width)), wide_type(getInt1Ty()));
+  }
+  // AVX2 looks only at the sign of each element.
+  Value* counts = CreateAdd(steps(getInt32Ty(), -1), splat(getInt32(31)));
+  return CreateIsNeg(CreateShl(splat(mask), counts));
+}
+
+Value* Lanes::both(Value* first, Value* second) {
+  if (isa<ConstantInt>(first)) {
+    return first == getTrue() ? second : first;
+  }
+  return second == getTrue() ? first : CreateLogicalAnd(first, second);
+}
+
+AllocaInst* Lanes::variable(Type* type) {
+  BasicBlock& entry = function_.getEntryBlock();
+  AllocaInst* memory = Builder(&entry, entry.begin()).CreateAlloca(type);
+  memory->setAlignment(std::min(memory->getAlign(), Align(64)));
+  return memory;
+}
+
+AllocaInst* Lanes::temporary(Type* type, unsigned purpose) {
+  AllocaInst*& memory = temporaries_[{type, purpose}];
+  if (memory == nullptr) {
+    memory = variable(type);
+  }
+  return memory;
+}
+
+BasicBlock* Lanes::new_block() {
+  return BasicBlock::Create(getContext(), "", &function_);
+}
+
+void Lanes::when(Value* condition, function_ref<void()> body) {
+  if (condition == getTrue()) {
+    body();
+    return;
+  }
+  BasicBlock* inside = new_block();
+  BasicBlock* after = new_block();
+  CreateCondBr(condition, inside, after);
+  SetInsertPoint(inside);
+  body();
+  CreateBr(after);
+  SetInsertPoint(after);
+}
+
+Value* Lanes::either(Value* condition, function_ref<Value*()> usual, function_ref<Value*()> rare) {
+  if (isa<ConstantInt>(condition)) {
+    return condition == getTrue() ? usual() : rare();
+  }
+  BasicBlock* usual_block = new_block();
+  BasicBlock* rare_block = new_block();
+  BasicBlock* after = new_block();
+  CreateCondBr(condition, usual_block, rare_block,
+               MDBuilder(getContext()).createBranchWeights(30, 1));
+  const auto fill = [&](BasicBlock* block, function_ref<Value*()> body) {
+    SetInsertPoint(block);
+    Value* result = body();
+    return std::pair(result, CreateBr(after)->getParent());
+  };
+  const std::array sides = {fill(usual_block, usual), fill(rare_block, rare)};
+  SetInsertPoint(after);
+  if (sides[0].first == nullptr || sides[0].first->getType()->isVoidTy()) {
+    return nullptr;
+  }
+  PHINode* merged = CreatePHI(sides[0].first->getType(), 2);
+  for (const auto& [result, block] : sides) {
+    merged->addIncoming(result, block);
+  }
+  return merged;
+}
+
+/// A wide value in memory, where a lane can be picked at run time.
+class Lanes::Spill {
+ public:
+  Spill(Lanes& lanes, Type* type, unsigned& purpose) : lanes_(&lanes), type_(type), element_(type) {
+    if (is_compound(type)) {
+      for (Type* member : members_of(type)) {
+        members_.emplace_back(lanes, member, purpose);
+      }
+      return;
+    }
+    // A vector packs integers of odd sizes, and an array does not.
+    if (type->isIntegerTy()) {
+      element_ = lanes.getIntNTy(PowerOf2Ceil(std::max(type->getIntegerBitWidth(), 8U)));
+    }
+    memory_ = lanes.temporary(lanes.wide_type(element_), purpose++);
+  }
+
+  void write_all(Value* wide) const {
+    if (memory_ != nullptr) {
+      lanes_->CreateAlignedStore(lanes_->CreateZExt(wide, memory_->getAllocatedType()), memory_,
+                                 memory_->getAlign());
+    }
+    for (const auto [index, member] : enumerate(members_)) {
+      member.write_all(lanes_->CreateExtractValue(wide, index));
+    }
+  }
+
+  [[nodiscard]] Value* read_all() const {
+    Type* wide = lanes_->wide_type(type_);
+    if (memory_ == nullptr) {
+      return assemble(*lanes_, wide, members_.size(),
+                      [&](unsigned index) { return members_[index].read_all(); });
+    }
+    return lanes_->CreateTrunc(
+        lanes_->CreateAlignedLoad(memory_->getAllocatedType(), memory_, memory_->getAlign()), wide);
+  }
+
+  void write(Value* lane, Value* scalar) const {
+    if (memory_ != nullptr) {
+      lanes_->CreateStore(lanes_->CreateZExt(scalar, element_), address(lane));
+    }
+    for (const auto [index, member] : enumerate(members_)) {
+      member.write(lane, member_of(*lanes_, scalar, index));
+    }
+  }
+
+  Value* read(Value* lane) const {
+    if (memory_ == nullptr) {
+      return assemble(*lanes_, type_, members_.size(),
+                      [&](unsigned index) { return members_[index].read(lane); });
+    }
+    return lanes_->CreateTrunc(lanes_->CreateLoad(element_, address(lane)), type_);
+  }
+
+ private:
+  Value* address(Value* lane) const {
+    return lanes_->CreateGEP(element_, memory_, lanes_->CreateZExt(lane, lanes_->getInt64Ty()));
+  }
+
+  Lanes* lanes_;
+  Type* type_;
+  Type* element_;
+  AllocaInst* memory_ = nullptr;
+  std::vector<Spill> members_;
+};
+
+Value* Lanes::each_lane(Value* mask, ArrayRef<Operand> operands, LaneBody body) {
+  unsigned purpose = 0;
+  std::vector<std::optional<Spill>> spills(operands.size());
+  for (auto [operand, spill] : zip(operands, spills)) {
+    if (operand.value->getType() != operand.type) {
+      spill.emplace(*this, operand.type, purpose).write_all(operand.value);
+    }
+  }
+
+  BasicBlock* loop = new_block();
+  BasicBlock* before = CreateBr(loop)->getParent();
+
+  SetInsertPoint(loop);
+  PHINode* remaining = CreatePHI(getInt32Ty(), 2);
+  Value* lane = CreateBinaryIntrinsic(Intrinsic::cttz, remaining, getTrue());
+  SmallVector<Value*> scalars;
+  for (const auto [operand, spill] : zip(operands, spills)) {
+    scalars.push_back(spill ? spill->read(lane) : operand.value);
+  }
+  std::optional<Spill> results;
+  if (Value* result = body(lane, scalars); result != nullptr && !result->getType()->isVoidTy()) {
+    results.emplace(*this, result->getType(), purpose).write(lane, result);
+  }
+  Value* rest = CreateAnd(remaining, CreateSub(remaining, getInt32(1)));
+  remaining->addIncoming(mask, before);
+  remaining->addIncoming(rest, GetInsertBlock());
+  BasicBlock* after = new_block();
+  CreateCondBr(CreateIsNotNull(rest), loop, after);
+  SetInsertPoint(after);
+  return results ? results->read_all() : nullptr;
+}
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,64 @@
+// Builds IR that has one value for each lane of a group.
+#pragma once
+
+#include "cpu_compiler/ir/llvm.hpp"
+
+namespace kp::cpu_compiler {
+
+/// A "wide" value has an element for each lane: a vector for a number or a pointer, and a struct of
+/// wide members for anything else. A mask is an `i32` with a bit for each active lane: LLVM handles
+/// vectors of `i1` poorly across blocks, and scalar registers are the ones to spare.
+class Lanes : public Builder {
+ public:
+  Lanes(Function& function, unsigned width, abi::InstructionSet instruction_set);
+
+  const unsigned width;
+  /// Whether masked loads and stores of any element are as cheap as plain ones.
+  const bool has_mask_registers;
+
+  [[nodiscard]] Type* wide_type(Type* type) const;
+  Value* splat(Value* scalar);
+  /// 0, `stride`, 2 * `stride` and so on.
+  Constant* steps(Type* type, std::int64_t stride) const;
+  /// `chosen` where `condition`, a wide or a single `i1`, holds; `otherwise` elsewhere.
+  Value* blend(Value* condition, Value* chosen, Value* otherwise);
+
+  /// From a wide `i1` to a mask, and back.
+  Value* mask_of(Value* conditions);
+  Value* expand(Value* mask);
+  Value* any(Value* mask) { return CreateIsNotNull(mask); }
+  Value* every(Value* mask) { return CreateICmpEQ(mask, all_lanes()); }
+  Constant* all_lanes() { return getInt32(maskTrailingOnes<std::uint32_t>(width)); }
+
+  /// The conjunction of two `i1`s, of which the second may be undefined if the first is false.
+  Value* both(Value* first, Value* second);
+
+  /// A variable that becomes SSA form later.
+  AllocaInst* variable(Type* type);
+  BasicBlock* new_block();
+
+  void when(Value* condition, function_ref<void()> body);
+  /// The result, if there is one, of `usual` when `condition` holds, and else of `rare`.
+  Value* either(Value* condition, function_ref<Value*()> usual, function_ref<Value*()> rare);
+
+  /// `value` is either wide or the same for all lanes; `type` is what one lane has.
+  struct Operand {
+    Value* value;
+    Type* type;
+  };
+  using LaneBody = function_ref<Value*(Value* lane, ArrayRef<Value*> operands)>;
+  /// Loops over the lanes of a mask that is not empty, lowest first, and collects what `body`
+  /// returns into a wide value. This is the fallback that can do anything.
+  Value* each_lane(Value* mask, ArrayRef<Operand> operands, LaneBody body);
+
+  /// Memory for a wide value that is needed only until the next call with this `purpose`.
+  AllocaInst* temporary(Type* type, unsigned purpose);
+
+ private:
+  class Spill;
+
+  Function& function_;
+  DenseMap<std::pair<Type*, unsigned>, AllocaInst*> temporaries_;
+};
+
+}  // namespace kp::cpu_compiler

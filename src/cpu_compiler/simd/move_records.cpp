@@ -1,0 +1,239 @@
+// Widens loads and stores. A small record moves as one integer. A larger one is transposed: in
+// place if the lanes' records lie together, and otherwise by way of a buffer.
+#include <llvm/Analysis/VectorUtils.h>
+
+#include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/simd/access.hpp"
+#include "cpu_compiler/simd/addresses.hpp"
+#include "cpu_compiler/simd/memory.hpp"
+#include "cpu_compiler/simd/transpose.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+class RecordMove {
+ public:
+  RecordMove(Values& values, const Record& record, Value* mask)
+      : values_(values),
+        lanes_(values.lanes),
+        record_(record),
+        first_(*record.members.front()),
+        mask_(mask),
+        element_(getLoadStoreType(&first_)),
+        size_(first_.getDataLayout().getTypeStoreSize(element_)),
+        count_(record.members.size()),
+        guess_(values.guess(record.pointer)) {
+    // Members that the kernel does not want may be read too, if alignment keeps them on the page.
+    const auto* stride = guess_ ? dyn_cast<ConstantInt>(guess_->stride) : nullptr;
+    const std::uint64_t bytes = stride == nullptr ? 0 : stride->getZExtValue();
+    if (isa<LoadInst>(first_) && !element_->isPointerTy() && isPowerOf2_64(bytes) &&
+        bytes > size_ * count_ && bytes <= size_ * 4 && getLoadStoreAlignment(&first_) >= bytes) {
+      count_ = bytes / size_;
+    }
+  }
+
+  void load() {
+    const Registers members = goes_by_member() ? load_each()
+                              : fits_integer() ? load_integer()
+                                               : load_transposed();
+    for (const auto [member, wide] : zip(record_.members, members)) {
+      values_.define(member, lanes_.CreateBitCast(wide, lanes_.wide_type(member->getType())));
+    }
+  }
+
+  void store() {
+    Registers members;
+    for (Instruction* member : record_.members) {
+      Value* wide = values_.wide(member->getOperand(0));
+      members.push_back(lanes_.CreateBitCast(wide, lanes_.wide_type(element_)));
+    }
+    if (goes_by_member()) {
+      for (const auto [index, wide] : enumerate(members)) {
+        access(index, element_).store(wide);
+      }
+    } else if (fits_integer()) {
+      store_integer(members);
+    } else {
+      store_transposed(members);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool goes_by_member() const {
+    const auto* stride = guess_ ? dyn_cast<ConstantInt>(guess_->stride) : nullptr;
+    return count_ == 1 || (stride != nullptr && stride->getValue().abs().ult(size_ * count_));
+  }
+
+  [[nodiscard]] bool fits_integer() const {
+    return size_ < 4 && size_ * count_ <= 8 && isPowerOf2_32(count_);
+  }
+
+  Access access(unsigned member, Type* type) {
+    return {values_, first_, record_.pointer, record_.offset + member * size_, type, mask_};
+  }
+
+  Registers load_each() {
+    return map_to_vector(seq(count_),
+                         [&](unsigned index) { return access(index, element_).load(); });
+  }
+
+  Registers load_integer() {
+    Value* whole = access(0, lanes_.getIntNTy(size_ * count_ * 8)).load();
+    return map_to_vector(seq(count_), [&](unsigned index) {
+      return lanes_.CreateTrunc(lanes_.CreateLShr(whole, index * size_ * 8),
+                                lanes_.wide_type(element_));
+    });
+  }
+
+  void store_integer(const Registers& members) {
+    Type* type = lanes_.getIntNTy(size_ * count_ * 8);
+    Value* whole = Constant::getNullValue(lanes_.wide_type(type));
+    for (const auto [index, member] : enumerate(members)) {
+      Value* part =
+          lanes_.CreateShl(lanes_.CreateZExt(member, whole->getType()), index * size_ * 8);
+      whole = lanes_.CreateOr(part, whole);
+    }
+    access(0, type).store(whole);
+  }
+
+  Registers load_transposed() {
+    Value* source = lanes_.either(
+        lie_together(first_.hasMetadata(private_tag)), [&] { return first_address(); },
+        [&] { return copy_records(/*to_buffer=*/true); });
+    std::vector<Registers> pieces(count_);
+    for (unsigned lane = 0; lane < lanes_.width; lane += register_length()) {
+      const Registers structs = map_to_vector(
+          seq(count_), [&](unsigned index) { return load_register(source, lane, index); });
+      for (const auto [index, member] :
+           enumerate(Transposer(lanes_, section_length()).to_members(structs))) {
+        pieces[index].push_back(member);
+      }
+    }
+    return map_to_vector(pieces, [&](const Registers& member) { return joined(member); });
+  }
+
+  void store_transposed(const Registers& members) {
+    Value* in_place = lie_together(false);
+    Value* target = guess_ ? lanes_.CreateSelect(in_place, first_address(), buffer()) : buffer();
+    for (unsigned lane = 0; lane < lanes_.width; lane += register_length()) {
+      const Registers pieces = map_to_vector(members, [&](Value* member) {
+        return lanes_.CreateShuffleVector(member, createSequentialMask(lane, register_length(), 0));
+      });
+      for (const auto [index, part] :
+           enumerate(Transposer(lanes_, section_length()).to_structs(pieces))) {
+        store_register(part, target, lane, index);
+      }
+    }
+    lanes_.either(
+        in_place, [] { return nullptr; }, [&] { return copy_records(/*to_buffer=*/false); });
+  }
+
+  Value* lie_together(bool even_with_idle_lanes) {
+    if (!guess_) {
+      return lanes_.getFalse();
+    }
+    Value* fits = lanes_.CreateICmpEQ(guess_->stride, lanes_.getInt64(size_ * count_));
+    fits = even_with_idle_lanes ? fits : lanes_.both(fits, lanes_.every(mask_));
+    return lanes_.both(fits, guess_->holds);
+  }
+
+  Value* first_address() {
+    return lanes_.CreatePtrAdd(guess_->base, lanes_.getInt64(record_.offset));
+  }
+
+  [[nodiscard]] unsigned register_length() const {
+    return std::min(lanes_.width, (lanes_.has_mask_registers ? 64 : 32) / size_);
+  }
+
+  [[nodiscard]] unsigned section_length() const {
+    return lanes_.has_mask_registers && size_ >= 4 ? register_length()
+                                                   : std::min(lanes_.width, 16 / size_);
+  }
+
+  Value* joined(const Registers& parts) {
+    return parts.size() == 1 ? parts.front() : concatenateVectors(lanes_, parts);
+  }
+
+  /// The records of a section's lanes take `count_` vectors, of which this is number `index`.
+  Value* section_address(Value* records, unsigned lane, unsigned index) {
+    return lanes_.CreateConstGEP1_64(element_, records, lane * count_ + index * section_length());
+  }
+
+  Value* load_register(Value* records, unsigned lane, unsigned index) {
+    Registers sections;
+    for (unsigned at = 0; at < register_length(); at += section_length()) {
+      sections.push_back(lanes_.CreateAlignedLoad(FixedVectorType::get(element_, section_length()),
+                                                  section_address(records, lane + at, index),
+                                                  Align(1)));
+    }
+    return joined(sections);
+  }
+
+  void store_register(Value* whole, Value* records, unsigned lane, unsigned index) {
+    for (unsigned at = 0; at < register_length(); at += section_length()) {
+      Value* section =
+          lanes_.CreateShuffleVector(whole, createSequentialMask(at, section_length(), 0));
+      lanes_.CreateAlignedStore(section, section_address(records, lane + at, index), Align(1));
+    }
+  }
+
+  Value* buffer() {
+    Type* one = ArrayType::get(element_, count_);
+    return lanes_.temporary(ArrayType::get(one, lanes_.width), 0);
+  }
+
+  /// Copies each active lane's record between its own address and the buffer, which it returns.
+  Value* copy_records(bool to_buffer) {
+    const Addresses addresses(values_, record_.pointer, record_.offset,
+                              first_.hasMetadata(private_tag));
+    lanes_.each_lane(mask_, addresses.operand(), [&](Value* lane, ArrayRef<Value*> index) {
+      Value* own = addresses.at(index.front());
+      Value* place = lanes_.CreateGEP(ArrayType::get(element_, count_), buffer(),
+                                      lanes_.CreateZExt(lane, lanes_.getInt64Ty()));
+      return lanes_.CreateMemCpy(to_buffer ? place : own, Align(1), to_buffer ? own : place,
+                                 Align(1), size_ * count_);
+    });
+    return buffer();
+  }
+
+  Values& values_;
+  Lanes& lanes_;
+  const Record& record_;
+  Instruction& first_;
+  Value* mask_;
+  Type* element_;
+  unsigned size_;
+  unsigned count_;
+  std::optional<Guess> guess_;
+};
+
+/// Of lanes that write one address, the last wins, as when threads run in order.
+void store_to_one_address(Values& values, StoreInst& store, Value* mask) {
+  Lanes& lanes = values.lanes;
+  Value* value = values.compact(store.getValueOperand());
+  if (!values.shapes.is_uniform(store.getValueOperand())) {
+    Value* idle = lanes.CreateBinaryIntrinsic(Intrinsic::ctlz, mask, lanes.getTrue());
+    value = lanes.CreateExtractElement(value, lanes.CreateXor(idle, 31));
+  }
+  copy_with(lanes, store, {value, values.scalar(store.getPointerOperand())});
+}
+
+}  // namespace
+
+void widen_record(Values& values, const Record& record, Value* mask) {
+  Instruction& first = *record.members.front();
+  auto* store = dyn_cast<StoreInst>(&first);
+  if (store == nullptr && values.shapes.is_uniform(&first)) {
+    values.compute(first, mask);
+  } else if (first.isAtomic() || !is_plain_element(getLoadStoreType(&first))) {
+    values.define(&first, values.replicate(first, mask));
+  } else if (store == nullptr) {
+    RecordMove(values, record, mask).load();
+  } else if (values.shapes.is_uniform(store->getPointerOperand())) {
+    store_to_one_address(values, *store, mask);
+  } else {
+    RecordMove(values, record, mask).store();
+  }
+}
+
+}  // namespace kp::cpu_compiler

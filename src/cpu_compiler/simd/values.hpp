@@ -1,0 +1,54 @@
+// What each value of a region has become in the code for a group.
+#pragma once
+
+#include "cpu_compiler/analysis/shapes.hpp"
+#include "cpu_compiler/simd/guess.hpp"
+
+namespace kp::cpu_compiler {
+
+/// A value with a stride is kept as a scalar, that of lane 0. A varying one is kept wide, and may
+/// have a guess as well. Wide forms that may never be needed are built where they are asked for.
+class Values {
+ public:
+  Values(Lanes& lanes, const Flow& flow, const Shapes& shapes);
+
+  Lanes& lanes;
+  const Shapes& shapes;
+
+  Value* scalar(Value* value) const;
+  Value* wide(Value* value);
+  /// The scalar of a uniform value, and otherwise the wide form.
+  Value* compact(Value* value) { return shapes.is_uniform(value) ? scalar(value) : wide(value); }
+  Lanes::Operand operand(Value* value) { return {compact(value), value->getType()}; }
+  std::optional<Guess> guess(Value* value);
+  /// The lanes, active or not, in which `condition` holds.
+  Value* mask_of(Value* condition);
+
+  /// `form` is the scalar if `value` has a stride, and else the wide form.
+  void define(const Value* value, Value* form) { forms_[value] = form; }
+  void define_guess(const Value* value, Guess guess) { guesses_[value] = guess; }
+
+  /// Defines an instruction that has no effect. False if that takes a loop over lanes.
+  bool compute(Instruction& instruction, Value* mask);
+  /// A loop over lanes that runs copies of `instruction`, each after a call of `prepare(lane)`.
+  Value* replicate(Instruction& instruction, Value* mask,
+                   function_ref<void(Value*)> prepare = nullptr);
+
+ private:
+  Value* compute_scalar(Instruction& instruction);
+  Value* extended_scalar(Value* value, Type* type, bool is_signed);
+  std::optional<Guess> compute_guess(Instruction& instruction);
+  Value* widen(Instruction& instruction);
+  Value* widen_intrinsic(IntrinsicInst& call);
+  Value* ramp(Value* base, Value* stride);
+
+  DenseMap<const Value*, Value*> forms_;
+  DenseMap<const Value*, Guess> guesses_;
+  /// Values that lead to an address, a branch or a division; and to nothing but the first two.
+  SmallPtrSet<const Value*, 32> worth_guessing_;
+  SmallPtrSet<const Value*, 32> only_guessed_;
+  /// For each value whose wide form is put off, how many instructions it takes to build.
+  DenseMap<const Value*, unsigned> deferred_costs_;
+};
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,171 @@
+#include "cpu_compiler/simd/variants.hpp"
+
+#include <llvm/ADT/ScopeExit.h>
+
+#include "cpu_compiler/ir/optimizer.hpp"
+#include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/simd/block_loop.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+using abi::InstructionSet;
+using abi::Layout;
+
+// In instructions, after inlining.
+constexpr unsigned long_kernel = 400;
+constexpr unsigned very_long_kernel = 2000;
+
+bool has(Function& function, function_ref<bool(const Instruction*)> test) {
+  return any_of(make_pointer_range(instructions(function)), test);
+}
+
+bool suspends_thread(const Instruction* instruction) {
+  return is_barrier(instruction) || is_warp_operation(instruction) ||
+         is_contained({Primitive::wait, Primitive::exit}, primitive_of(instruction));
+}
+
+/// Older code synchronises a warp with nothing but volatile accesses.
+bool depends_on_warps(const Instruction* instruction) {
+  return is_warp_operation(instruction) || instruction->isVolatile() ||
+         primitive_of(instruction) == Primitive::lane;
+}
+
+void check_calls_and_waits(Function& kernel) {
+  const auto waits = [](Instruction* call) { return primitive_of(call) == Primitive::wait; };
+  if (const Instruction* wait = find_reachable(kernel, waits)) {
+    throw NeedsSimpleForm{source_line(*wait) + ": this loop may wait for another thread"};
+  }
+  const auto suspends_callee = [&](Instruction* instruction) {
+    return instruction->getFunction() != &kernel && suspends_thread(instruction);
+  };
+  if (const Instruction* call = find_reachable(kernel, suspends_callee)) {
+    throw NeedsSimpleForm{source_line(*call) +
+                          ": threads synchronize or exit in a recursive or indirect call"};
+  }
+}
+
+/// Best first. Each variant costs compile time, so a kernel gets only those that can matter to it.
+std::vector<Variant> plan_variants(Function& kernel) {
+  const bool has_rows = has(kernel, [](const Instruction* call) {
+    return primitive_of(call) == Primitive::thread_index && axis_of(call) != 0;
+  });
+  const unsigned size = kernel.getInstructionCount();
+  if (has(kernel, depends_on_warps)) {
+    std::vector<Variant> variants = {{InstructionSet::avx512, Layout::whole_rows, abi::warp_size},
+                                     {InstructionSet::avx2, Layout::whole_rows, abi::warp_size}};
+    // A long kernel without rows is nearly always written for whole warps.
+    if (has_rows || size < long_kernel) {
+      variants.push_back({InstructionSet::avx2, Layout::packed, abi::warp_size});
+    }
+    return variants;
+  }
+  // One lane in a group is slower than the baseline's scalar code, unless that has to switch stacks
+  // or call the C library to multiply and add.
+  const bool has_fma = has(kernel, [](const Instruction* call) {
+    return PatternMatch::match(call, PatternMatch::m_Intrinsic<Intrinsic::fma>());
+  });
+  const unsigned shortest = has_fma || has(kernel, is_barrier) ? 1 : 2;
+  if (size >= very_long_kernel) {
+    return {{InstructionSet::avx512, Layout::rows, 16, 9},
+            {InstructionSet::avx2, Layout::rows, 8, shortest}};
+  }
+  if (has_rows) {
+    return {{InstructionSet::avx512, Layout::rows, 16, 9},
+            {InstructionSet::avx2, Layout::rows, 16, 9},
+            {InstructionSet::avx2, Layout::rows, 8, shortest}};
+  }
+  // Several registers to a value hide latency and share the scalar work, until registers run out.
+  const unsigned width = size < long_kernel ? 32 : 16;
+
+  return {{InstructionSet::avx512, Layout::rows, width, shortest},
+          {InstructionSet::avx2, Layout::rows, width, shortest}};
+}
+
+/// A copy of the kernel with the signature of a region.
+Function* copy_as_region(Function& kernel) {
+  ValueToValueMapTy copies;
+  Function* copy = CloneFunction(&kernel, copies);
+  Builder builder(kernel.getContext());
+  Type* word = builder.getInt32Ty();
+  Function* region =
+      retype(*copy, FunctionType::get(word, {builder.getPtrTy(), builder.getPtrTy(), word}, false));
+  region->setAttributes(copy->getAttributes());
+  copy->getArg(0)->replaceAllUsesWith(region->getArg(0));
+  copy->eraseFromParent();
+  for (ReturnInst* exit : all<ReturnInst>(*region)) {
+    builder.SetInsertPoint(exit);
+    replace(exit, builder.CreateRet(builder.getInt32(0)));
+  }
+  return region;
+}
+
+Regions prepare_regions(Function& kernel) {
+  Function* function = copy_as_region(kernel);
+  const auto discard = make_scope_exit([&] { function->eraseFromParent(); });
+  serialize_loops(*function);
+  expand_operations(*function);
+  const unsigned local_bytes = place_locals(*function);
+  run_passes(*function, "early-cse,instcombine<no-verify-fixpoint>");
+  normalize_control_flow(*function);
+  split_inductions(*function);
+  run_passes(*function, "adce");
+  normalize_control_flow(*function);
+  return split_regions(*function, local_bytes);
+}
+
+Function* declare_entry(const Kernel& kernel, const Variant& variant, bool keep_lines) {
+  constexpr std::array names = {".baseline", ".avx2", ".avx512"};
+  const std::string name = kernel.name + names[static_cast<std::size_t>(variant.instruction_set)] +
+                           "x" + std::to_string(variant.width);
+  Function* entry =
+      Function::Create(kernel.function->getFunctionType(), GlobalValue::ExternalLinkage, name,
+                       kernel.function->getParent());
+  entry->setDoesNotThrow();
+  entry->addDereferenceableParamAttr(0, sizeof(abi::Context));
+  entry->addParamAttr(0, Attribute::getWithAlignment(entry->getContext(), Align(8)));
+  set_instruction_set(*entry, variant.instruction_set);
+  if (const DISubprogram* scope = kernel.function->getSubprogram();
+      scope != nullptr && keep_lines) {
+    entry->setSubprogram(MDNode::replaceWithDistinct(scope->clone()));
+  }
+  return entry;
+}
+
+}  // namespace
+
+void add_simd_variants(Kernel& kernel, bool keep_lines) {
+  check_calls_and_waits(*kernel.function);
+  const Regions regions = prepare_regions(*kernel.function);
+  const auto discard = make_scope_exit(
+      [&] { for_each(regions.functions, std::mem_fn(&Function::eraseFromParent)); });
+  for (Variant& variant : plan_variants(*kernel.function)) {
+    variant.entry = declare_entry(kernel, variant, keep_lines);
+    variant.suspends = is_contained(regions.follows_grid_sync, true);
+    try {
+      build_block_loop(regions, variant);
+      kernel.variants.push_back(variant);
+    } catch (const NeedsSimpleForm&) {
+      // A later variant knows less about its lanes, and only serves unusual blocks.
+      variant.entry->eraseFromParent();
+      if (kernel.variants.empty()) {
+        throw;
+      }
+    }
+  }
+}
+
+void add_simple_variants(Kernel& kernel) {
+  const bool suspends = find_reachable(*kernel.function, [](Instruction* instruction) {
+                          return suspends_thread(instruction) || instruction->isVolatile();
+                        }) != nullptr;
+  if (kernel.variants.empty()) {
+    ValueToValueMapTy copies;
+    kernel.variants.push_back({.instruction_set = InstructionSet::avx2,
+                               .entry = CloneFunction(kernel.function, copies),
+                               .suspends = suspends});
+  }
+  kernel.variants.push_back({.entry = kernel.function, .suspends = suspends});
+}
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,40 @@
+"""Random kernels give the same output in SIMD form, in the simple form, and on a GPU.
+
+KERNELPACK_RANDOM_SEEDS=100:2000 runs that range of seeds in place of the few that CI runs.
+"""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+import random_kernels
+
+SEEDS = range(*map(int, os.environ.get("KERNELPACK_RANDOM_SEEDS", "0:12").split(":")))
+# By seed: what an NVIDIA H200 computed (NVRTC 13.0). A change to the generator needs new ones.
+GPU_DIGESTS = json.loads((Path(__file__).parent / "gpu_digests.json").read_text())
+
+
+def outputs(pack, seed):
+    results = []
+    for grid, block in random_kernels.shapes(seed):
+        out = np.zeros(random_kernels.output_words(np.prod(grid) * np.prod(block)), np.uint32)
+        inputs = random_kernels.input_words()
+        pack.launch(f"k{seed}", grid, block, inputs, out, random_kernels.UNIFORM)
+        results.append(out)
+    return np.concatenate(results)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_kernel(build, device, seed):
+    source = random_kernels.source([seed])
+    pack = build(source, device=device)
+    got = outputs(pack, seed)
+    # A digest stands in for the CPU's answer, so a GPU's machine needs no compiler for the CPU.
+    if device == "cpu" or seed >= len(GPU_DIGESTS):
+        np.testing.assert_array_equal(got, outputs(build(source, "--cpu-form", "simple"), seed))
+    if seed < len(GPU_DIGESTS):
+        assert hashlib.sha256(got).hexdigest()[:16] == GPU_DIGESTS[seed]
+        assert device != "cpu" or pack.describe(f"k{seed}")["form"] == "simd"

@@ -1,0 +1,26 @@
+"""Each case computes what an H100 did. On a GPU, this checks the recordings instead."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+rows = runpy.run_path(HERE / "rows.py")
+CASES = sorted((HERE / "cases").glob("*.cu"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def test_rows_are_the_h100s(kernelpack, device, tmp_path, case):
+    if device != "cpu" and "H100" not in kernelpack("doctor").stdout:
+        pytest.skip("needs an H100")
+    target = "cpu" if device == "cpu" else "sm_90"
+    lines, values = rows["run_case"](kernelpack, case, tmp_path, target, device)
+    assert rows["differences"](case, lines, values) == []
+
+
+def test_a_wrong_bit_is_noticed(kernelpack, tmp_path):
+    case = HERE / "cases/integer.cu"
+    lines, values = rows["run_case"](kernelpack, case, tmp_path)
+    values[1, -1] ^= 1
+    assert rows["differences"](case, lines, values) == ["ROW(__clz(a));"]
