@@ -1,0 +1,43 @@
+# model/     requests, their identities and their place in a pack
+# engine/    what answers a compiler's calls inside an application
+# toolkit/   the small libraries and programs that lead those calls to the engine
+# launcher/  the public API: running an application, and rewriting packs
+
+# Clang 19 warns of what libstdc++ 12 does inside std::stable_sort.
+add_compile_options(-Wno-deprecated-declarations)
+
+add_library(kernelpack_record_model STATIC
+  model/command_line.cpp model/headers.cpp model/identity.cpp model/logs.cpp model/numba_names.cpp
+  model/process.cpp model/recording.cpp model/rename.cpp model/request.cpp model/session.cpp
+  model/shared_recordings.cpp)
+kernelpack_add_schemas(kernelpack_record_model model/recording.fbs)
+target_link_libraries(kernelpack_record_model PUBLIC kernelpack_pack kernelpack_store)
+
+add_library(kernelpack_record STATIC
+  launcher/cache_files.cpp launcher/inventory.cpp launcher/kept_files.cpp launcher/pack_tools.cpp
+  launcher/rebuild.cpp launcher/record_command.cpp launcher/recording_draft.cpp launcher/replay.cpp
+  launcher/seed.cpp launcher/stage.cpp)
+target_link_libraries(kernelpack_record PUBLIC kernelpack_record_model kernelpack_compiler)
+add_library(kernelpack::record ALIAS kernelpack_record)
+kernelpack_install(kernelpack_record kernelpack_record_model)
+
+add_library(kernelpack_engine SHARED
+  engine/binding.cpp engine/fallback.cpp engine/library_entry.cpp engine/miss.cpp
+  engine/nvcc_entry.cpp engine/nvjitlink_api.cpp engine/nvrtc_api.cpp engine/nvvm_api.cpp
+  engine/products.cpp engine/real_compilers.cpp engine/real_library.cpp engine/real_nvcc.cpp
+  engine/rebuild_entry.cpp engine/recorder.cpp engine/replayer.cpp engine/settings.cpp
+  engine/stand_in.cpp)
+target_link_libraries(kernelpack_engine PRIVATE kernelpack_record_model kernelpack_compiler)
+# Loading the system's C++ library would keep a conda environment from loading its newer one.
+target_link_options(kernelpack_engine PRIVATE -static-libstdc++ LINKER:-z,nodelete)
+
+set_target_properties(kernelpack_record kernelpack_engine PROPERTIES KERNELPACK_FINDS_OWN_HOME ON)
+
+# Most of their build time is in the headers that their files share.
+if(NOT CMAKE_UNITY_BUILD)
+  set_target_properties(kernelpack_record_model kernelpack_record kernelpack_engine PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
+endif()
+
+add_subdirectory(toolkit)
+add_dependencies(kernelpack_record kernelpack_toolkit)

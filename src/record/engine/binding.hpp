@@ -1,0 +1,106 @@
+#pragma once
+
+// From a stand-in library's untyped calls to the typed functions that implement its API.
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "record/engine/stand_in.hpp"
+
+namespace kp::record {
+
+using Word = std::uintptr_t;
+
+/// What a program's or a linker's handle points at.
+struct Handle {
+  explicit Handle(StandIn& owner) : stand_in(owner), request{.compiler = &owner.compiler()} {}
+  virtual ~Handle() = default;
+
+  StandIn& stand_in;
+  Request request;
+  Answer answer;
+};
+
+/// Gives a handle to the application, until `destroy_handle`.
+void* publish_handle(std::unique_ptr<Handle> handle);
+/// Null for a handle that the real library made, through one of its private functions.
+Handle* find_handle(Word value);
+
+/// Gives nothing to have the call passed on to the real library.
+using Function = std::function<std::optional<Word>(StandIn&, const Word* arguments)>;
+
+struct Api {
+  std::map<std::string, Function, std::less<>> functions;
+  int failure = 0;  ///< The status for a call that throws.
+};
+
+Api nvrtc_api();
+Api nvvm_api();
+Api nvjitlink_api();
+
+template <class T>
+T from_word(Word word) {
+  if constexpr (std::is_pointer_v<T>) {
+    return reinterpret_cast<T>(word);
+  } else {
+    return static_cast<T>(word);
+  }
+}
+
+template <class Subject, class... Parameters>
+Word invoke_with(const std::function<int(Subject&, Parameters...)>& function, Subject& subject,
+                 const Word* arguments) {
+  return [&]<std::size_t... Indices>(std::index_sequence<Indices...>) {
+    return function(subject, from_word<Parameters>(arguments[Indices])...);
+  }(std::index_sequence_for<Parameters...>());
+}
+
+/// Binds a function of the library itself, which takes a `StandIn&` before the C parameters.
+template <class Callable>
+Function bind_function(const Callable& callable) {
+  return [function = std::function(callable)](StandIn& stand_in, const Word* arguments) {
+    return invoke_with(function, stand_in, arguments);
+  };
+}
+
+/// Binds a function whose first C parameter is a handle, which it takes as a `Subject&`.
+template <class Subject, class Callable>
+Function bind_method(const Callable& callable, int null_status) {
+  return [function = std::function(callable), null_status](
+             StandIn&, const Word* arguments) -> std::optional<Word> {
+    if (arguments[0] == 0) {
+      return null_status;
+    }
+    auto* subject = static_cast<Subject*>(find_handle(arguments[0]));
+    return subject ? std::optional(invoke_with(function, *subject, arguments + 1)) : std::nullopt;
+  };
+}
+
+// The functions that all three libraries have in some form.
+
+Function bind_destroy(int null_status);
+Function bind_error_name(const char* prefix);
+/// Writes the first `count` numbers of a fact through as many `int*`.
+Function bind_numbers(const char* fact, std::size_t count, int null_status);
+
+struct OutputGetter {
+  std::string name;
+  std::vector<const char*> labels;  ///< The first that the answer has is given.
+  int absent_status = 0;            ///< If it has none. With 0, an empty output is given.
+};
+
+/// Adds a function that copies an output, and its twin that gives the size.
+void bind_output(Api& api, const OutputGetter& getter, int null_handle, int null_pointer);
+
+std::vector<std::size_t> decode_numbers(std::string_view fact);
+
+/// Nothing if the list, or a string in it, is null.
+std::optional<std::vector<std::string>> read_strings(const char* const* strings, long count);
+
+}  // namespace kp::record

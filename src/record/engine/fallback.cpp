@@ -1,0 +1,124 @@
+#include "record/engine/fallback.hpp"
+
+#include <fcntl.h>
+
+#include "core/log.hpp"
+#include "kernelpack/build.hpp"
+#include "record/engine/products.hpp"
+#include "record/engine/recorder.hpp"
+#include "record/engine/replayer.hpp"
+#include "record/engine/settings.hpp"
+#include "record/model/command_line.hpp"
+#include "record/model/shared_recordings.hpp"
+
+namespace kp::record {
+namespace {
+
+Compilation compile_missed(StandIn& stand_in, Request request) {
+  for (Input& input : request.inputs) {
+    if (const auto producer = request_behind_stale_names(input)) {
+      const Compilation fresh = compile_missed(stand_in_for(*producer->compiler), *producer);
+      input.content = fresh.answer.output(output::ltoir);
+    }
+  }
+  return stand_in.compile_for_real(request);
+}
+
+/// Each call of nvcc is a process of its own, so they tell each other of a store's trouble.
+bool shares_trouble(const Request& request) {
+  return request.compiler->family == Family::nvcc && settings().session;
+}
+
+const SharedStore* store_for(const Request& request, const Identity& identity) {
+  // What `nvcc --version` says, for one, is this machine's own business.
+  if (identity.input_bytes == 0 ||
+      (shares_trouble(request) && is_file(settings().session->store_trouble()))) {
+    return nullptr;
+  }
+  return SharedStore::configured();
+}
+
+/// What the real compiler says of itself. Nothing if there is none here.
+std::optional<std::string> real_version(StandIn& stand_in) {
+  const Compiler& compiler = stand_in.compiler();
+  try {
+    if (compiler.family != Family::nvcc) {
+      return encode_parts(survey_library(stand_in.real_library(), compiler.family));
+    }
+    const Request query{.compiler = &compiler, .options = {"--version"}, .working_folder = "/"};
+    return encode_parts(stand_in.compile_for_real(query).answer.outputs);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+/// A pack's recordings were made for this application, and are trusted where headers are absent.
+/// Another process's compile may be another application's, so all that it read must be here.
+std::optional<SharedRecording> find_shared(const SharedStore& store, const Request& request,
+                                           const Identity& identity,
+                                           const std::optional<std::string>& version) {
+  std::vector<SharedRecording> recordings = fetch_recordings(store, identity);
+  HeaderCheck headers(search_folders(request));
+  std::erase_if(recordings, [&](const SharedRecording& recording) {
+    return !recording.is_seeded() && ((version && recording.compiler_version != *version) ||
+                                      !headers.finds_all(recording.manifest.headers));
+  });
+  std::vector<const Manifest*> manifests;
+  std::ranges::transform(recordings, std::back_inserter(manifests),
+                         [](const SharedRecording& recording) { return &recording.manifest; });
+  const auto choice = choose_recording(manifests, {}, request, identity);
+  const auto* index = std::get_if<std::size_t>(&choice);
+  return index != nullptr ? std::optional(std::move(recordings[*index])) : std::nullopt;
+}
+
+Fallback fall_back_on(const SharedStore& store, StandIn& stand_in, const Request& request,
+                      const Identity& identity) {
+  const std::optional<std::string> version = real_version(stand_in);
+  std::optional<SharedRecording> found;
+  const SharedStore::Lease lease =
+      store.wait_for(shared_key(identity), BuildOptions().timeout, [&] {
+        found = find_shared(store, request, identity, version);
+        return found.has_value();
+      });
+  // A failure may have been that machine's. It is shared only so that nobody queues behind it.
+  if (found && found->manifest.status == 0) {
+    return {replay_recording(found->manifest, std::move(found->outputs), request, identity), true};
+  }
+
+  const Moment start = std::chrono::system_clock::now();
+  Compilation compilation = compile_missed(stand_in, request);
+  try {
+    Capture capture = capture_compilation(request, identity, compilation, start);
+    remember_products(request, identity, capture.manifest.lineage, compilation.answer, false);
+    if (version) {
+      share_recording(store, {std::move(capture.manifest), std::move(capture.parts), *version});
+    }
+  } catch (const Error& error) {
+    log_at(LogLevel::info, "did not share {}: {}", identity.description(), error.what());
+  }
+  return {std::move(compilation.answer)};
+}
+
+}  // namespace
+
+Fallback fall_back(StandIn& stand_in, const Request& request, const Identity& identity) {
+  const SharedStore* store = store_for(request, identity);
+  if (store == nullptr) {
+    return {compile_missed(stand_in, request).answer};
+  }
+  Fallback fallback;
+  if (settings().required_key && !store->requires_signatures()) {
+    store->complain(
+        "it is not used, since the pack must be signed and its entries need not be. Set "
+        "KERNELPACK_REMOTE_PUBLIC_KEY");
+    fallback = {compile_missed(stand_in, request).answer};
+  } else {
+    fallback = fall_back_on(*store, stand_in, request, identity);
+  }
+  if (store->has_had_trouble() && shares_trouble(request)) {
+    const Descriptor mark(::creat(settings().session->store_trouble().c_str(), S_IRUSR | S_IWUSR));
+  }
+  return fallback;
+}
+
+}  // namespace kp::record

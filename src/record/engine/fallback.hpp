@@ -1,0 +1,16 @@
+#pragma once
+
+#include "record/engine/stand_in.hpp"
+
+namespace kp::record {
+
+struct Fallback {
+  Answer answer;
+  bool was_shared = false;  ///< It came from the shared store, and not from a compiler here.
+};
+
+/// Answers a request that the pack missed, under `--fallback`: from the shared store if that can,
+/// and else from a real compiler, whose answer it shares. Throws if there is no compiler.
+Fallback fall_back(StandIn& stand_in, const Request& request, const Identity& identity);
+
+}  // namespace kp::record

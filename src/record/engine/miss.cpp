@@ -1,0 +1,80 @@
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "record/engine/replayer.hpp"
+
+namespace kp::record {
+namespace {
+
+std::vector<std::string> not_in(std::vector<std::string> items,
+                                const std::vector<std::string>& others) {
+  std::erase_if(items, [&](const std::string& item) { return std::ranges::count(others, item); });
+  return items;
+}
+
+std::string compare_lists(std::string_view noun, const std::vector<std::string>& now,
+                          const std::vector<std::string>& recorded) {
+  std::vector<std::string> changes;
+  if (const auto added = not_in(now, recorded); !added.empty()) {
+    changes.push_back("now with " + enumerate(added));
+  }
+  if (const auto removed = not_in(recorded, now); !removed.empty()) {
+    changes.push_back("recorded with " + enumerate(removed));
+  }
+  return formatted("the {} differ ({})", noun,
+                   changes.empty() ? "in order or number" : join(changes, "; "));
+}
+
+std::string list_differences(const Request& request, const Identity& now, const Manifest& nearest) {
+  const Identity& recorded = nearest.identity;
+  std::vector<std::string> differences;
+  if (nearest.compiler != request.compiler) {
+    differences.push_back(formatted("it was made by {}, not {}", nearest.compiler->file_name,
+                                    request.compiler->file_name));
+  }
+  if (recorded.inputs_digest != now.inputs_digest) {
+    differences.push_back(formatted(
+        "the {} ({} bytes now, {} recorded)",
+        request.compiler->family == Family::nvjitlink ? "inputs differ" : "source differs",
+        now.input_bytes, recorded.input_bytes));
+  }
+  if (recorded.options != now.options) {
+    differences.push_back(compare_lists("options", now.options, recorded.options));
+  }
+  if (recorded.expressions != now.expressions) {
+    differences.push_back(compare_lists("name expressions", now.expressions, recorded.expressions));
+  }
+  return differences.empty() ? "it is of another kind of call" : enumerate(differences);
+}
+
+std::string describe_nearest(const Archive& pack, const Request& request, const Identity& now) {
+  std::vector<StoredRecording> recordings = read_recordings(pack);
+  std::erase_if(recordings, [&](const StoredRecording& recording) {
+    return recording.manifest.compiler->family != request.compiler->family;
+  });
+  if (recordings.empty()) {
+    return formatted("It holds nothing from {}", request.compiler->title);
+  }
+  const auto likeness = [&](const StoredRecording& recording) {
+    const Identity& recorded = recording.manifest.identity;
+    const auto [less, more] = std::minmax(recorded.input_bytes, now.input_bytes);
+    return std::tuple(recorded.inputs_digest == now.inputs_digest, recorded.label == now.label,
+                      recording.manifest.step == request.step, recorded.options == now.options,
+                      ~(more - less), recorded.target == now.target);
+  };
+  const Manifest& nearest = std::ranges::max_element(recordings, {}, likeness)->manifest;
+  return formatted("The nearest recording is {}, but {}", nearest.identity.description(),
+                   list_differences(request, now, nearest));
+}
+
+}  // namespace
+
+std::string describe_miss(const Archive& pack, const Request& request, const Identity& identity,
+                          const Miss& miss) {
+  return formatted("{} has no answer for {}'s {}. {}.", pack.name(), request.compiler->title,
+                   identity.description(),
+                   miss.reason.empty() ? describe_nearest(pack, request, identity)
+                                       : "It was recorded, " + miss.reason);
+}
+
+}  // namespace kp::record

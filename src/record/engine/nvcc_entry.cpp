@@ -1,0 +1,168 @@
+// The stand-in for nvcc.
+
+#include <cstdio>
+#include <fstream>
+
+#include "core/text.hpp"
+#include "record/engine/nvcc_phase.hpp"
+#include "record/engine/settings.hpp"
+#include "record/engine/stand_in.hpp"
+#include "record/model/process.hpp"
+#include "record/toolkit/engine.h"
+
+namespace kp::record {
+namespace {
+
+/// An nvcc command, as a request and the file that its answer goes to.
+struct NvccCommand {
+  Request request;
+  fs::path output_file;  ///< Empty for standard output.
+  std::string obstacle;  ///< Why it cannot be recorded, if it cannot.
+};
+
+std::vector<std::string> with_flags_from_environment(std::vector<std::string> arguments) {
+  const auto words_in = [](const char* name) {
+    const std::string flags = environment(name).value_or("");
+    const auto parts = split(flags, ' ');
+    std::vector<std::string> words(parts.begin(), parts.end());
+    std::erase(words, "");
+    return words;
+  };
+  const auto before = words_in(nvcc_flag_variables[0]);
+  const auto after = words_in(nvcc_flag_variables[1]);
+  arguments.insert(arguments.begin(), before.begin(), before.end());
+  arguments.insert(arguments.end(), after.begin(), after.end());
+  return arguments;
+}
+
+/// Whether an option brings in something that the request would not describe.
+bool is_obstacle(const Option& option, bool links) {
+  const bool is_word = !option.name.starts_with('-');
+  const bool is_library =
+      option.name.starts_with("--library") ||
+      (option.name.starts_with("-l") &&
+       !has_option(option.words, {"-lineinfo", "-lcudadevrt", "-lcudart", "-lto"}));
+  return option.role == Role::unsupported || option.name == "-" ||
+         (is_word && is_file(option.name)) || (links && is_library && option.role == Role::other) ||
+         (option.role == Role::architecture && option.value == "native");
+}
+
+NvccCommand parse_nvcc_command(const Compiler& nvcc, const std::vector<std::string>& words) {
+  NvccCommand command{.request = {.compiler = &nvcc, .working_folder = fs::current_path()}};
+  Request& request = command.request;
+  const NvccPhase& phase = nvcc_phase(words);
+  const bool links = phase.short_name.empty() || has_option(words, {"-dlink", "--device-link"});
+  for (const Option& option : parse_options(Family::nvcc, words)) {
+    const std::string extension = fs::path(option.name).extension();
+    if (option.role == Role::output) {
+      command.output_file = option.value;
+    } else if (!option.name.starts_with('-') && is_input_extension(extension) &&
+               is_file(option.name)) {
+      request.add_input(extension, option.name, read_file(option.name));
+    } else if (is_obstacle(option, links)) {
+      command.obstacle = "of " + join(option.words, " ");
+    } else {
+      request.options.insert(request.options.end(), option.words.begin(), option.words.end());
+    }
+  }
+
+  if (request.inputs.empty()) {
+    return command;
+  }
+  request.name = request.inputs.front().name;
+  const auto is_source = [](const Input& input) { return is_source_extension(input.kind); };
+  if (std::ranges::count_if(request.inputs, is_source) > 1) {
+    command.obstacle = "it has several source files";
+  } else if (command.output_file.empty() && (links || request.inputs.size() > 1)) {
+    command.obstacle = "it names no output file";
+  } else if (command.output_file.empty() && phase.label != output::preprocessed) {
+    command.output_file = fs::path(request.name).stem().concat(phase.extension);
+  }
+  return command;
+}
+
+void print_bytes(std::string_view bytes, std::FILE* stream) {
+  std::fwrite(bytes.data(), 1, bytes.size(), stream);
+}
+
+void deliver(const NvccCommand& command, const Answer& answer) {
+  print_bytes(answer.output(output::info), stdout);
+  print_bytes(answer.output(output::log), stderr);
+  if (answer.status != 0 || command.request.inputs.empty()) {
+    return;
+  }
+  const NvccPhase& phase = nvcc_phase(command.request.options);
+  std::string bytes(answer.output(phase.label));
+  if (phase.label == output::preprocessed && !answer.outputs.contains(phase.label)) {
+    // PyCUDA wants only something to key its cache by. No compiler will take this for the source.
+    bytes = formatted("#error kernelpack: the pack holds no source to preprocess.\n// {}\n{}",
+                      answer.lineage, command.request.inputs.front().content);
+  }
+  if (command.output_file.empty()) {
+    return print_bytes(bytes, stdout);
+  }
+  std::ofstream file(command.output_file, std::ios::binary);
+  if (!file.write(bytes.data(), std::ssize(bytes)).flush()) {
+    fail_system("write", command.output_file);
+  }
+  if (phase.short_name.empty() && is_file(command.output_file)) {
+    using fs::perms;
+    fs::permissions(command.output_file, perms::owner_exec | perms::group_exec | perms::others_exec,
+                    fs::perm_options::add);
+  }
+}
+
+int run_unrecorded(const NvccCommand& command, const fs::path& hint,
+                   std::vector<std::string> arguments) {
+  const std::string message = formatted("`nvcc {}` cannot be recorded, because {}.",
+                                        join(arguments, " "), command.obstacle);
+  if (settings().mode != Settings::Mode::pass_through) {
+    report_note(message);
+  }
+  if (settings().mode == Settings::Mode::replay && !settings().fallback) {
+    fail(ErrorKind::unsupported, "{}", message);
+  }
+  arguments.insert(arguments.begin(), find_real_compiler(*command.request.compiler, hint));
+  return run_process(arguments,
+                     {.environment = environment_without_stand_ins(), .forward_signals = true})
+      .exit_code;
+}
+
+/// Some clients ask for the version only when their cache is on.
+void record_nvcc_version(StandIn& stand_in) {
+  const fs::path asked = settings().session->facts() / stand_in.compiler().file_name;
+  if (!is_file(asked)) {
+    Session::deposit(asked, encode_parts({}));
+    stand_in.answer({.compiler = &stand_in.compiler(),
+                     .options = with_flags_from_environment({"--version"}),
+                     .working_folder = "/"});
+  }
+}
+
+int stand_in_for_nvcc(const std::vector<std::string>& arguments) {
+  const Compiler& nvcc = compiler_named("nvcc");
+  const fs::path hint = environment(KERNELPACK_NVCC_VARIABLE).value_or("");
+  const NvccCommand command = parse_nvcc_command(nvcc, with_flags_from_environment(arguments));
+  if (!command.obstacle.empty()) {
+    return run_unrecorded(command, hint, arguments);
+  }
+  StandIn& stand_in = stand_in_for(nvcc, hint);
+  const Answer answer = stand_in.answer(command.request);
+  deliver(command, answer);
+  if (settings().mode == Settings::Mode::record) {
+    record_nvcc_version(stand_in);
+  }
+  return answer.status;
+}
+
+}  // namespace
+}  // namespace kp::record
+
+int kernelpack_engine_nvcc(int count, char** arguments) {
+  try {
+    return kp::record::stand_in_for_nvcc({arguments + 1, arguments + count});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "kernelpack: error: %s\n", error.what());
+    return 1;
+  }
+}

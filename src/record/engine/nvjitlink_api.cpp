@@ -1,0 +1,89 @@
+#include "record/engine/binding.hpp"
+#include "record/engine/status.hpp"
+
+namespace kp::record {
+namespace nvjitlink {
+namespace {
+
+struct Link : Handle {
+  using Handle::Handle;
+
+  /// nvJitLink refuses an option or an input as soon as it sees it, so a recording keeps a real
+  /// link going in step with the application's.
+  std::optional<RealLink> real;
+};
+
+int create_link(StandIn& stand_in, void** handle, unsigned option_count,
+                const char* const* options) {
+  auto words = read_strings(options, option_count);
+  if (handle == nullptr || !words) {
+    return null_input;
+  }
+  auto link = std::make_unique<Link>(stand_in);
+  link->request.step = Step::create;
+  link->request.options = std::move(*words);
+  link->answer = stand_in.answer_step(link->request, [&] {
+    return link->real.emplace(stand_in.real_library()).create(link->request.options);
+  });
+  const int status = link->answer.status;
+  // Even after a failure, for the sake of its log.
+  *handle = publish_handle(std::move(link));
+  return status;
+}
+
+int add_content(Link& link, int type, std::string content, const char* name) {
+  link.request.step = Step::add;
+  link.request.add_input(std::to_string(type), name != nullptr ? name : "", std::move(content));
+  link.answer = link.stand_in.answer_step(
+      link.request, [&] { return link.real->add(link.request.inputs.back()); });
+  return link.answer.status;
+}
+
+int add_data(Link& link, int type, const char* bytes, std::size_t size, const char* name) {
+  return bytes == nullptr ? null_input : add_content(link, type, std::string(bytes, size), name);
+}
+
+int add_file(Link& link, int type, const char* path) {
+  if (path == nullptr) {
+    return null_input;
+  }
+  if (!is_file(path)) {
+    link.answer.outputs[output::log] += formatted("ERROR: cannot open {}\n", path);
+    return invalid_input;
+  }
+  return add_content(link, type, read_file(path), path);
+}
+
+int complete_link(Link& link) {
+  link.request.step = Step::compile;
+  link.answer = link.stand_in.answer(link.request, [&] { return link.real->complete(); });
+  return link.answer.status;
+}
+
+}  // namespace
+}  // namespace nvjitlink
+
+Api nvjitlink_api() {
+  using namespace nvjitlink;
+  Api api{.failure = internal_error};
+  api.functions = {
+      {"nvJitLinkAddData", bind_method<Link>(add_data, null_input)},
+      {"nvJitLinkAddFile", bind_method<Link>(add_file, null_input)},
+      {"nvJitLinkComplete", bind_method<Link>(complete_link, null_input)},
+      {"nvJitLinkCreate", bind_function(create_link)},
+      {"nvJitLinkDestroy", bind_destroy(null_input)},
+      {"nvJitLinkVersion", bind_numbers("version", 2, null_input)},
+  };
+  for (const OutputGetter& getter : {
+           OutputGetter{"nvJitLinkGetErrorLog", {output::log}},
+           OutputGetter{"nvJitLinkGetInfoLog", {output::info}},
+           OutputGetter{"nvJitLinkGetLinkedCubin", {output::cubin}, invalid_input},
+           OutputGetter{"nvJitLinkGetLinkedLTOIR", {output::ltoir}, invalid_input},
+           OutputGetter{"nvJitLinkGetLinkedPtx", {output::ptx}, invalid_input},
+       }) {
+    bind_output(api, getter, null_input, null_input);
+  }
+  return api;
+}
+
+}  // namespace kp::record

@@ -1,0 +1,78 @@
+#include "record/engine/binding.hpp"
+#include "record/engine/status.hpp"
+
+namespace kp::record {
+namespace nvvm {
+namespace {
+
+int create_unit(StandIn& stand_in, void** handle) {
+  if (handle == nullptr) {
+    return invalid_program;
+  }
+  *handle = publish_handle(std::make_unique<Handle>(stand_in));
+  return 0;
+}
+
+Function bind_add_module(const char* kind) {
+  const auto add = [kind](Handle& unit, const char* bytes, std::size_t size, const char* name) {
+    if (bytes == nullptr) {
+      return invalid_input;
+    }
+    unit.request.add_input(kind, name != nullptr ? name : "<unnamed>", std::string(bytes, size));
+    return 0;
+  };
+  return bind_method<Handle>(add, invalid_program);
+}
+
+Function bind_step(Step step) {
+  const auto run = [step](Handle& unit, int option_count, const char* const* options) {
+    auto words = read_strings(options, option_count);
+    if (!words) {
+      return invalid_input;
+    }
+    unit.request.step = step;
+    unit.request.options = std::move(*words);
+    unit.answer = unit.stand_in.answer(unit.request);
+    return unit.answer.status;
+  };
+  return bind_method<Handle>(run, invalid_program);
+}
+
+int get_llvm_version(StandIn& stand_in, const char* architecture, int* major) {
+  if (architecture == nullptr || major == nullptr) {
+    return invalid_input;
+  }
+  std::string name = architecture;
+  if (name.ends_with('a') || name.ends_with('f')) {
+    name.pop_back();
+  }
+  const auto version = parse_number<int>(stand_in.fact("LLVM version " + name).value_or(""));
+  *major = version.value_or(0);
+  return version ? 0 : invalid_input;
+}
+
+}  // namespace
+}  // namespace nvvm
+
+Api nvvm_api() {
+  using namespace nvvm;
+  Api api{.failure = compilation};
+  api.functions = {
+      {"nvvmAddModuleToProgram", bind_add_module(input_kind::module)},
+      {"nvvmCompileProgram", bind_step(Step::compile)},
+      {"nvvmCreateProgram", bind_function(create_unit)},
+      {"nvvmDestroyProgram", bind_destroy(invalid_program)},
+      {"nvvmGetErrorString", bind_error_name("NVVM_ERROR")},
+      {"nvvmIRVersion", bind_numbers("IR version", 4, 0)},
+      {"nvvmLLVMVersion", bind_function(get_llvm_version)},
+      {"nvvmLazyAddModuleToProgram", bind_add_module(input_kind::lazy_module)},
+      {"nvvmVerifyProgram", bind_step(Step::verify)},
+      {"nvvmVersion", bind_numbers("version", 2, 0)},
+  };
+  bind_output(api, {"nvvmGetCompiledResult", {output::ptx, output::ltoir}}, invalid_program,
+              invalid_input);
+  bind_output(api, {"nvvmGetProgramLog", {output::log}}, invalid_program, invalid_input);
+  return api;
+}
+
+}  // namespace kp::record

@@ -1,0 +1,55 @@
+#pragma once
+
+// Having NVIDIA's compilers answer a request.
+
+#include "record/engine/real_library.hpp"
+#include "record/model/recording.hpp"
+
+namespace kp::record {
+
+/// What a real compiler did.
+struct Compilation {
+  Answer answer;
+  fs::path compiler_path;
+  Accesses accesses;
+  /// Why it would be wrong to replay this, if it would.
+  std::string unrepeatable;
+};
+
+/// NVRTC's way to cancel a compile.
+struct FlowCallback {
+  int (*function)(void*, void*) = nullptr;
+  void* payload = nullptr;
+};
+
+Compilation run_nvrtc(const RealLibrary& library, const Request& request, FlowCallback flow = {});
+Compilation run_nvvm(const RealLibrary& library, const Request& request);
+Compilation run_nvjitlink(const RealLibrary& library, const Request& request);
+
+/// The inputs must be on disk under their names.
+Compilation run_nvcc(const fs::path& nvcc, const Request& request);
+
+/// A link in progress. Each step gives nvJitLink's status and logs.
+class RealLink {
+ public:
+  explicit RealLink(const RealLibrary& library) : library_(library) {}
+  RealLink(const RealLink&) = delete;
+  RealLink& operator=(const RealLink&) = delete;
+  ~RealLink();
+
+  Compilation create(const std::vector<std::string>& options);
+  Compilation add(const Input& input);
+  Compilation complete();
+
+ private:
+  Compilation outcome(int status) const;
+
+  const RealLibrary& library_;
+  void* handle_ = nullptr;
+  bool makes_ptx_ = false;
+};
+
+/// Asks a library all that can be asked without a program.
+Facts survey_library(const RealLibrary& library, Family family);
+
+}  // namespace kp::record

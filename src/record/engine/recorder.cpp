@@ -1,0 +1,138 @@
+#include "record/engine/recorder.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "record/engine/settings.hpp"
+#include "record/model/command_line.hpp"
+#include "record/model/logs.hpp"
+
+namespace kp::record {
+namespace {
+
+bool changed_since(const fs::path& file, Moment start) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0) {
+    return true;
+  }
+  const Moment changed(std::chrono::seconds(status.st_ctim.tv_sec) +
+                       std::chrono::nanoseconds(status.st_ctim.tv_nsec));
+  // A time in the future is only a file server's clock.
+  return changed > start && changed <= std::chrono::system_clock::now();
+}
+
+std::string lineage_of(const Identity& identity, const std::vector<HeaderUse>& headers) {
+  Hasher hasher;
+  for (const std::string& library : identity.libraries) {
+    hasher.add(library);
+  }
+  for (const HeaderUse& header : headers) {
+    for (const std::string& digest : header.used) {
+      hasher.add(header.name).add(digest);
+    }
+  }
+  return hasher.finish().hex().substr(0, 32);
+}
+
+/// Clients link relocatable code with this library, which they expect beside the compiler.
+void note_device_runtime(const Request& request, const fs::path& compiler_path) {
+  const auto is_runtime = [](const Input& input) { return input.name.ends_with(device_runtime); };
+  if (!has_option(request.options,
+                  {"-dc", "--device-c", "-rdc=true", "--relocatable-device-code=true"}) &&
+      std::ranges::none_of(request.inputs, is_runtime)) {
+    return;
+  }
+  const fs::path root = compiler_path.parent_path().parent_path();
+  for (const fs::path& folder :
+       {root / "lib64", root / "lib", settings().session->toolkit() / "lib64"}) {
+    if (is_file(folder / device_runtime)) {
+      std::error_code already_there;
+      fs::create_symlink(folder / device_runtime, settings().session->loaded() / device_runtime,
+                         already_there);
+      return;
+    }
+  }
+}
+
+void keep_source(Capture& capture, const Request& request, const fs::path& compiler_path) {
+  const auto folders = search_folders(request);
+  for (const HeaderPlace& header : capture.headers) {
+    const fs::path kept = settings().session->headers() / header.digest;
+    if (!is_file(kept)) {
+      Session::deposit(kept, read_file(folders[header.folder] / header.name));
+    }
+  }
+  capture.parts[source_label] = encode_source({request, capture.headers, compiler_path});
+}
+
+}  // namespace
+
+std::string Capture::encode() const {
+  Parts all = parts;
+  all[manifest_label] = encode_manifest(manifest);
+  return encode_parts(all);
+}
+
+Capture capture_compilation(const Request& request, const Identity& identity,
+                            const Compilation& compilation, Moment start) {
+  if (!compilation.unrepeatable.empty()) {
+    fail(ErrorKind::unsupported, "{}.", compilation.unrepeatable);
+  }
+  const auto folders = search_folders(request);
+  HeaderSurvey survey = survey_headers(compilation.accesses, folders);
+  for (const auto& [path, found] : compilation.accesses) {
+    if (found && changed_since(path, start)) {
+      fail(ErrorKind::io, "{} changed while it was being compiled.", path.string());
+    }
+  }
+
+  const Answer& answer = compilation.answer;
+  Capture capture{.manifest = {.compiler = request.compiler,
+                               .step = request.step,
+                               .identity = identity,
+                               .lineage = lineage_of(identity, survey.uses),
+                               .headers = std::move(survey.uses),
+                               .folder_marks = folder_marks(folders),
+                               .status = answer.status,
+                               .lowered_names = answer.lowered_names},
+                  .parts = answer.outputs,
+                  .headers = std::move(survey.places)};
+  for (const char* label : {output::log, output::info}) {
+    if (capture.parts.contains(label)) {
+      capture.parts[label] = conceal_log(answer.output(label), request, folders);
+    }
+  }
+  if (auto text = capture.parts.extract(output::preprocessed)) {
+    capture.parts[preprocessed_source_label] = std::move(text.mapped());
+  }
+  return capture;
+}
+
+void deposit_capture(Capture capture, const Request& request, const fs::path& compiler_path) {
+  const auto deposit = [](const Capture& finished) {
+    const Manifest& manifest = finished.manifest;
+    const Digest name = Digest::of(manifest.identity.key + manifest.prefix());
+    Session::deposit(settings().session->recordings() / name.hex(), finished.encode());
+  };
+
+  // A later run may link the same bytes without having asked for them, as from a cache of its own.
+  const std::vector<std::string>& origins = capture.manifest.identity.origins;
+  if (!std::ranges::all_of(origins, &std::string::empty)) {
+    Capture alias = capture;
+    alias.manifest.identity = identify(request);
+    alias.manifest.alias = true;
+    deposit(alias);
+  }
+
+  if (settings().keep_source) {
+    keep_source(capture, request, compiler_path);
+  } else {
+    capture.parts.erase(preprocessed_source_label);
+  }
+  deposit(capture);
+  note_device_runtime(request, compiler_path);
+}
+
+}  // namespace kp::record

@@ -1,0 +1,174 @@
+#include "record/engine/stand_in.hpp"
+
+#include "core/log.hpp"
+#include "record/engine/fallback.hpp"
+#include "record/engine/products.hpp"
+#include "record/engine/recorder.hpp"
+#include "record/engine/replayer.hpp"
+#include "record/engine/settings.hpp"
+#include "record/engine/status.hpp"
+
+namespace kp::record {
+namespace {
+
+const Archive& replayed_pack() {
+  const std::optional<std::string>& key = settings().required_key;
+  static const auto& pack = *new Archive(
+      open_for_replay(settings().pack, key ? std::optional(PublicKey::parse(*key)) : std::nullopt));
+  return pack;
+}
+
+/// A compile that failed with `message` for its log.
+Answer refusal(const Request& request, std::string_view message) {
+  static constexpr std::array statuses = {nvrtc::compilation, nvvm::compilation,
+                                          nvjitlink::internal_error, 1};
+  return {.status = statuses.at(static_cast<std::size_t>(request.compiler->family)),
+          .outputs = {{output::log, formatted("kernelpack: error: {}\n", message)}}};
+}
+
+/// A link may have been recorded by its inputs' origins, or by their bytes.
+std::variant<Answer, Miss> look_up(const Request& request, const Identity& identity) {
+  auto result = answer_from_pack(replayed_pack(), request, identity);
+  if (std::holds_alternative<Miss>(result) &&
+      !std::ranges::all_of(identity.origins, &std::string::empty)) {
+    if (auto by_bytes = answer_from_pack(replayed_pack(), request, identify(request));
+        std::holds_alternative<Answer>(by_bytes)) {
+      return by_bytes;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+const RealLibrary& StandIn::real_library() {
+  const std::scoped_lock lock(library_mutex_);
+  if (!library_) {
+    library_ = std::make_unique<RealLibrary>(compiler_, real_path_);
+  }
+  return *library_;
+}
+
+Compilation StandIn::compile_for_real(const Request& request) {
+  switch (compiler_.family) {
+    case Family::nvrtc:
+      return run_nvrtc(real_library(), request);
+    case Family::nvvm:
+      return run_nvvm(real_library(), request);
+    case Family::nvjitlink:
+      return run_nvjitlink(real_library(), request);
+    case Family::nvcc:
+      break;
+  }
+  return run_nvcc(find_real_compiler(compiler_, real_path_), request);
+}
+
+Answer StandIn::answer(const Request& request, const std::function<Compilation()>& compile) {
+  try {
+    if (settings().mode == Settings::Mode::replay) {
+      return replay(request);
+    }
+    return record(request, compile ? compile : [&] { return compile_for_real(request); });
+  } catch (const std::exception& error) {
+    report_note(error.what());
+    return refusal(request, error.what());
+  }
+}
+
+Answer StandIn::answer_step(const Request& request, const std::function<Compilation()>& compile) {
+  if (settings().mode == Settings::Mode::replay) {
+    auto result = look_up(request, identify(request, find_product));
+    return std::holds_alternative<Answer>(result) ? std::get<Answer>(std::move(result)) : Answer();
+  }
+  Compilation step = compile();
+  return step.answer.status == 0 ? step.answer : record(request, [&] { return std::move(step); });
+}
+
+Answer StandIn::record(const Request& request, const std::function<Compilation()>& compile) {
+  const Moment start = std::chrono::system_clock::now();
+  Compilation compilation = compile();
+  if (settings().mode == Settings::Mode::record) {
+    const Identity identity = identify(request, find_product);
+    try {
+      Capture capture = capture_compilation(request, identity, compilation, start);
+      remember_products(request, identity, capture.manifest.lineage, compilation.answer, false);
+      deposit_capture(std::move(capture), request, compilation.compiler_path);
+      if (compiler_.family != Family::nvcc) {
+        fact("version");  // Records them all, whatever this run goes on to ask.
+      }
+      log_at(LogLevel::info, "recorded {}'s {}", compiler_.title, identity.description());
+    } catch (const std::exception& error) {
+      report_note(formatted("{}'s {} was not recorded: {}", compiler_.title, identity.description(),
+                            error.what()));
+    }
+  }
+  return std::move(compilation.answer);
+}
+
+Answer StandIn::replay(const Request& request) {
+  const Identity identity = identify(request, find_product);
+  auto result = look_up(request, identity);
+  if (auto* answer = std::get_if<Answer>(&result)) {
+    return std::move(*answer);
+  }
+
+  std::string message = describe_miss(replayed_pack(), request, identity, std::get<Miss>(result));
+  if (!settings().fallback) {
+    message += " Add it with `kernelpack record --append`, or allow a compiler with --fallback.";
+  } else {
+    try {
+      Fallback fallback = fall_back(*this, request, identity);
+      message += fallback.was_shared ? " The shared store answered." : " A real compiler was used.";
+      report_note(message, identity.key);
+      return std::move(fallback.answer);
+    } catch (const Error& error) {
+      message += formatted(" There is nothing to fall back on. {}", error.what());
+    }
+  }
+  report_note(message, identity.key);
+  return refusal(request, message);
+}
+
+Facts StandIn::gather_facts() {
+  const std::string file_name(compiler_.file_name);
+  if (settings().mode == Settings::Mode::replay) {
+    const auto entry = replayed_pack().find({compiler_section, file_name});
+    if (entry && !entry->links.empty()) {
+      return facts_of(*entry);
+    }
+    if (!settings().fallback) {
+      fail(ErrorKind::not_found,
+           "{} cannot answer for {}, which the application did not use when it was recorded. "
+           "Record it again, or allow a compiler with --fallback.",
+           replayed_pack().name(), file_name);
+    }
+  }
+  Facts facts = survey_library(real_library(), compiler_.family);
+  if (settings().mode == Settings::Mode::record) {
+    try {
+      Session::deposit(settings().session->facts() / file_name, encode_parts(facts));
+    } catch (const Error& error) {
+      report_note(formatted("The version of {} was not recorded: {}", file_name, error.what()));
+    }
+  }
+  return facts;
+}
+
+std::optional<std::string> StandIn::fact(const std::string& name) {
+  const std::scoped_lock lock(facts_mutex_);
+  if (!facts_) {
+    facts_ = gather_facts();
+  }
+  const auto found = facts_->find(name);
+  return found == facts_->end() ? std::nullopt : std::optional(found->second);
+}
+
+StandIn& stand_in_for(const Compiler& compiler, const fs::path& real_path) {
+  static std::array<std::once_flag, compilers.size()> made;
+  static std::array<StandIn*, compilers.size()> stand_ins;
+  const std::size_t index = &compiler - compilers.data();
+  std::call_once(made[index], [&] { stand_ins[index] = new StandIn(compiler, real_path); });
+  return *stand_ins[index];
+}
+
+}  // namespace kp::record

@@ -1,0 +1,42 @@
+#include "core/text.hpp"
+#include "kernelpack/record.hpp"
+#include "record/launcher/inventory.hpp"
+#include "record/launcher/rebuild.hpp"
+
+namespace kp {
+
+RetargetReport retarget_pack(const fs::path& input, const fs::path& output,
+                             std::span<const Target> targets) {
+  record::require_gpu_targets(targets);
+  const Archive pack(input);
+  if (!record::take_inventory(pack).has_source) {
+    fail(ErrorKind::invalid_argument,
+         "{} holds no recorded source to build from. Record it with --keep-source.", pack.name());
+  }
+
+  record::RecordingDraft draft(output);
+  draft.copy(pack, {});
+  RetargetReport report = record::rebuild_recordings(pack, targets, draft);
+  draft.commit();
+  return report;
+}
+
+void merge_packs(std::span<const fs::path> inputs, const fs::path& output) {
+  if (inputs.empty()) {
+    fail(ErrorKind::invalid_argument, "There are no packs to merge into {}.", output.string());
+  }
+  record::RecordingDraft draft(output);
+  for (const fs::path& input : inputs) {
+    draft.copy(Archive(input), {});
+  }
+  draft.commit();
+}
+
+void strip_pack(const fs::path& input, const fs::path& output) {
+  const Archive pack(input);
+  record::RecordingDraft draft(output);
+  draft.copy(pack, {.without_source = true, .without_listings = true});
+  draft.commit();
+}
+
+}  // namespace kp

@@ -1,0 +1,269 @@
+#include "record/launcher/rebuild.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+#include <thread>
+
+#include "core/target_choice.hpp"
+#include "core/text.hpp"
+#include "record/launcher/kept_files.hpp"
+#include "record/launcher/stage.hpp"
+#include "record/model/command_line.hpp"
+
+namespace kp::record {
+namespace {
+
+/// The recordings of one request with one set of headers, for all their targets.
+struct Lineage {
+  const StoredRecording* original = nullptr;  ///< One that has its source, if any has.
+  std::map<Target, const StoredRecording*> stored;
+  std::map<Target, fs::path> rebuilt;  ///< Files of `encode_parts`.
+};
+
+struct RebuildJob {
+  Lineage* lineage = nullptr;
+  Target requested;  ///< By the user.
+  Target target;     ///< What that means for this recording.
+  fs::path result;
+  std::string problem;
+};
+
+/// What the application would ask for on the GPU that `requested` names. One that asked for PTX
+/// still would, and so would one that asked for portable code.
+Target target_in_style_of(Target recorded, Target requested) {
+  const bool portable = recorded.features() == Target::Features::portable;
+  return {recorded.kind() == Target::Kind::ptx ? Target::Kind::ptx : requested.kind(),
+          requested.architecture(), portable ? Target::Features::portable : requested.features()};
+}
+
+/// "KEY/LINEAGE" of a `Product::origin`.
+std::string producer_of(const std::string& origin) {
+  return origin.substr(0, origin.rfind('/'));
+}
+
+/// nvJitLink makes PTX only of LTO-IR, and would leave any other input out of it.
+void require_lto_link(const Request& request) {
+  const auto is_ltoir = [](const Input& input) { return input.kind == input_kind::link_ltoir; };
+  if (!std::ranges::all_of(request.inputs, is_ltoir)) {
+    fail(ErrorKind::unsupported,
+         "only a link of LTO-IR alone can be PTX. Name sm_ targets for it.");
+  }
+}
+
+class Rebuild {
+ public:
+  Rebuild(const Archive& pack, std::span<const Target> targets)
+      : pack_(pack), recordings_(read_recordings(pack)) {
+    for (const StoredRecording& recording : recordings_) {
+      const Manifest& manifest = recording.manifest;
+      if (manifest.identity.target && manifest.step <= Step::verify) {
+        Lineage& lineage = lineages_[manifest.identity.key + "/" + manifest.lineage];
+        lineage.stored[*manifest.identity.target] = &recording;
+        if (lineage.original == nullptr || recording.parts.contains(source_label)) {
+          lineage.original = &recording;
+        }
+      }
+    }
+    for (auto& [name, lineage] : lineages_) {
+      std::set<Target> planned;
+      for (const Target requested : targets) {
+        const Target target = target_for(lineage, requested);
+        if (!lineage.stored.contains(target) && planned.insert(target).second) {
+          pending_.push_back({&lineage, requested, target});
+        }
+      }
+    }
+  }
+
+  RetargetReport run(RecordingDraft& draft) {
+    RetargetReport report;
+    while (!pending_.empty()) {
+      std::vector<RebuildJob> wave = take_ready_jobs();
+      std::atomic<std::size_t> next = 0;
+      const auto work = [&] {
+        for (std::size_t i = 0; (i = next++) < wave.size();) {
+          attempt(wave[i]);
+        }
+      };
+      std::vector<std::jthread> workers;
+      while (workers.size() < std::min<std::size_t>(wave.size(), usable_cores())) {
+        workers.emplace_back(work);
+      }
+      workers.clear();
+
+      for (const RebuildJob& job : wave) {
+        const Manifest& manifest = job.lineage->original->manifest;
+        if (job.problem.empty()) {
+          draft.add_recording(decode_parts(read_file(job.result)));
+          job.lineage->rebuilt[job.target] = job.result;
+          report.rebuilt += manifest.is_worth_counting() ? 1 : 0;
+        } else {
+          report.problems.push_back(formatted("{}'s {} was not built for {}: {}",
+                                              manifest.compiler->title, manifest.identity.label,
+                                              job.target.name(), job.problem));
+        }
+      }
+    }
+    return report;
+  }
+
+ private:
+  static unsigned usable_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
+
+  static Target target_for(const Lineage& lineage, Target requested) {
+    return target_in_style_of(*lineage.original->manifest.identity.target, requested);
+  }
+
+  /// A link waits for the jobs that make its inputs.
+  std::vector<RebuildJob> take_ready_jobs() {
+    std::set<const Lineage*> unfinished;
+    for (const RebuildJob& job : pending_) {
+      unfinished.insert(job.lineage);
+    }
+    const auto is_unfinished = [&](const std::string& origin) {
+      const auto producer = lineages_.find(producer_of(origin));
+      return producer != lineages_.end() && unfinished.contains(&producer->second);
+    };
+    std::vector<RebuildJob> ready;
+    for (RebuildJob& job : std::exchange(pending_, {})) {
+      const auto& origins = job.lineage->original->manifest.identity.origins;
+      (std::ranges::any_of(origins, is_unfinished) ? pending_ : ready).push_back(std::move(job));
+    }
+    if (ready.empty()) {
+      pack_.fail_damaged("its links are each other's inputs");
+    }
+    return ready;
+  }
+
+  /// The manifest and outputs of a lineage for a target, whether stored or just rebuilt.
+  Parts parts_for(const Lineage& lineage, Target target) const {
+    if (lineage.rebuilt.contains(target)) {
+      return decode_parts(read_file(lineage.rebuilt.at(target)));
+    }
+    Parts parts;
+    if (lineage.stored.contains(target)) {
+      for (const auto& [label, blob] : lineage.stored.at(target)->parts) {
+        parts[label] = pack_.read(blob);
+      }
+    }
+    return parts;
+  }
+
+  /// Puts the rebuilt products in the place of a link's inputs, and returns its identity then.
+  Identity replace_link_inputs(Request& request, const RebuildJob& job) const {
+    const std::vector<std::string>& origins = job.lineage->original->manifest.identity.origins;
+    std::map<const Input*, Product> products;
+    for (std::size_t i = 0; i < std::min(origins.size(), request.inputs.size()); ++i) {
+      if (origins[i].empty()) {
+        continue;
+      }
+      const auto producer = lineages_.find(producer_of(origins[i]));
+      Parts parts = producer == lineages_.end()
+                        ? Parts()
+                        : parts_for(producer->second, target_for(producer->second, job.requested));
+      std::string& code = parts[origins[i].substr(origins[i].rfind('/') + 1)];
+      if (code.empty()) {
+        fail(ErrorKind::link, "there is no such code of its input {}.", request.inputs[i].name);
+      }
+      request.inputs[i].content = std::move(code);
+      products[&request.inputs[i]] = {origins[i], job.target.architecture(),
+                                      decode_manifest(parts[manifest_label]).identity.symbols};
+    }
+    return identify(request, [&](const Input& input) {
+      return products.contains(&input) ? std::optional(products.at(&input)) : std::nullopt;
+    });
+  }
+
+  Parts build(const RebuildJob& job, const fs::path& folder) const {
+    const StoredRecording& original = *job.lineage->original;
+    if (!original.parts.contains(source_label)) {
+      fail(ErrorKind::not_found, "its source is not in the pack. Record it with --keep-source.");
+    }
+    KeptSource source = decode_source(pack_.read(original.parts.at(source_label)));
+    Request& request = source.request;
+    const Family family = request.compiler->family;
+    const std::vector<Option> options = parse_options(family, request.options);
+    if (!target_of(options)) {
+      pack_.fail_damaged("a recording's source names no target");
+    }
+    if (family == Family::nvjitlink && job.target.kind() == Target::Kind::ptx) {
+      require_lto_link(request);
+    }
+    request.options = words_of(with_target(family, options, job.target));
+    const Identity identity = replace_link_inputs(request, job);
+    if (identity.symbols.size() != original.manifest.identity.symbols.size()) {
+      fail(ErrorKind::link, "its inputs were recorded in different runs. Record them in one.");
+    }
+    lay_out_kept_files(pack_, original.manifest, source, folder);
+
+    const fs::path log = folder / "log";
+    Session::deposit(folder / "source", encode_source(source));
+    const CommandStatus status =
+        run_process(std::vector<std::string>{worker_, folder / "source", folder / "result"},
+                    {environment_without_stand_ins(), request.working_folder, log, log});
+    Parts parts = status.exit_code == 0 ? decode_parts(read_file(folder / "result")) : Parts();
+    Manifest manifest = parts.empty() ? Manifest() : decode_manifest(parts[manifest_label]);
+    if (parts.empty() || (manifest.status != 0 && original.manifest.status == 0)) {
+      fail(ErrorKind::compile, "the compiler {}.\n{}", status.signal != 0 ? "crashed" : "failed",
+           trim(read_file(log)));
+    }
+
+    manifest.identity = original.manifest.identity;
+    manifest.identity.target = job.target;
+    manifest.identity.symbols = identity.symbols;
+    manifest.lineage = original.manifest.lineage;
+    manifest.folder_marks = original.manifest.folder_marks;
+    parts[manifest_label] = encode_manifest(manifest);
+    return parts;
+  }
+
+  void attempt(RebuildJob& job) {
+    try {
+      const TemporaryFolder folder;
+      job.result = results_.path() / std::to_string(next_result_++);
+      Session::deposit(job.result, encode_parts(build(job, folder.path())));
+    } catch (const std::exception& error) {
+      job.problem = error.what();
+    }
+  }
+
+  const Archive& pack_;
+  const std::vector<StoredRecording> recordings_;
+  const fs::path worker_ = installed_toolkit() / "bin/rebuild";
+  std::map<std::string, Lineage> lineages_;  // By "KEY/LINEAGE".
+  std::vector<RebuildJob> pending_;
+  TemporaryFolder results_;
+  std::atomic<std::size_t> next_result_ = 0;
+};
+
+}  // namespace
+
+void require_gpu_targets(std::span<const Target> targets) {
+  if (!std::ranges::all_of(targets, &Target::is_gpu)) {
+    fail(ErrorKind::invalid_argument,
+         "Recordings cannot be built for cpu: they answer NVIDIA's compilers. Name GPU targets "
+         "only.");
+  }
+}
+
+RetargetReport rebuild_recordings(const Archive& pack, std::span<const Target> targets,
+                                  RecordingDraft& draft) {
+  RetargetReport report = Rebuild(pack, targets).run(draft);
+  std::set<std::string> frameworks;
+  pack.for_each(file_section, [&](const Entry& entry) {
+    if (const std::size_t slash = entry.key.name.find('/'); slash != std::string::npos) {
+      frameworks.insert(entry.key.name.substr(0, slash));
+    }
+  });
+  for (const std::string& framework : frameworks) {
+    report.problems.push_back(
+        formatted("{}'s kernels were not rebuilt, as it has its own compiler. Record them on each "
+                  "kind of GPU "
+                  "and merge the packs.",
+                  framework));
+  }
+  return report;
+}
+
+}  // namespace kp::record

@@ -1,0 +1,102 @@
+#include "record/launcher/recording_draft.hpp"
+
+#include <algorithm>
+
+#include "core/log.hpp"
+#include "pack/modules.hpp"
+
+namespace kp::record {
+
+bool RecordingDraft::has_part(const EntryKey& key, const std::string& label) {
+  const Entry* entry = draft_.archive().find(key);
+  return entry != nullptr && entry->parts.contains(label);
+}
+
+Manifest RecordingDraft::add_recording(const Parts& parts) {
+  Manifest manifest = decode_manifest(parts.at(manifest_label));
+  const EntryKey key{recording_section, manifest.identity.key};
+  if (!has_part(key, manifest.prefix() + manifest_label)) {
+    for (const auto& [label, bytes] : parts) {
+      draft_.archive().entry(key).parts[manifest.prefix() + label] = draft_.archive().store(bytes);
+    }
+    added_.emplace(key.name, manifest);
+  }
+  return manifest;
+}
+
+void RecordingDraft::add_facts(const std::string& compiler, const Facts& facts) {
+  Entry& entry = draft_.archive().entry({compiler_section, compiler});
+  if (entry.links.empty()) {
+    for (const auto& [name, value] : facts) {
+      entry.links.push_back(name + "=" + value);
+    }
+    return;
+  }
+  Facts kept = facts_of(entry);
+  if (facts.contains("version") && facts.at("version") != kept["version"]) {
+    warn("The recordings come from versions {} and {} of {}. A replay will claim to be the first.",
+         replace_all(kept["version"], ",", "."), replace_all(facts.at("version"), ",", "."),
+         compiler);
+  }
+}
+
+void RecordingDraft::add_file(const EntryKey& key, const char* label, std::string_view content) {
+  if (draft_.archive().find(key) == nullptr) {
+    draft_.archive().entry(key).parts[label] = draft_.archive().store(content);
+  }
+}
+
+void RecordingDraft::copy_recordings(const Archive& from, const Entry& entry,
+                                     const CopyOptions& options) {
+  Entry copied{.key = entry.key, .links = entry.links};
+  const auto [first, last] = added_.equal_range(entry.key.name);
+  for (const StoredRecording& recording : read_recordings(from, entry)) {
+    const Manifest& manifest = recording.manifest;
+    const bool known = has_part(entry.key, manifest.prefix() + manifest_label);
+    for (const auto& [label, blob] : recording.parts) {
+      // A link's source goes with its manifest's list of origins.
+      const bool wanted = is_source_label(label) ? !options.without_source &&
+                                                       (!known || manifest.identity.origins.empty())
+                                                 : !known;
+      if (wanted && !has_part(entry.key, manifest.prefix() + label)) {
+        copied.parts[manifest.prefix() + label] = blob;
+      }
+    }
+    if (options.is_older && std::any_of(first, last, [&](const auto& newer) {
+          return headers_conflict(newer.second.headers, manifest.headers);
+        })) {
+      copied.links.push_back(manifest.lineage);
+    }
+  }
+  std::for_each(first, last,
+                [&](const auto& newer) { std::erase(copied.links, newer.second.lineage); });
+  draft_.merge(from, copied);
+}
+
+void RecordingDraft::copy(const Archive& from, const CopyOptions& options) {
+  from.for_each("", [&](Entry entry) {
+    const std::string& section = entry.key.section;
+    if (section == recording_section) {
+      return copy_recordings(from, entry, options);
+    }
+    if (section == compiler_section) {
+      return add_facts(entry.key.name, facts_of(entry));
+    }
+    if (section == file_section || section == header_section) {
+      std::erase_if(entry.parts, [&](const auto& part) {
+        return options.without_source && is_source_label(part.first);
+      });
+      if (entry.parts.empty() || draft_.archive().find(entry.key) != nullptr) {
+        return;
+      }
+    }
+    if (section == module_section && options.without_listings) {
+      for (const Target target : targets_of(entry)) {
+        entry.parts.erase(listing_label(target));
+      }
+    }
+    draft_.merge(from, entry);
+  });
+}
+
+}  // namespace kp::record

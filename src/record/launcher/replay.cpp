@@ -1,0 +1,121 @@
+#include <dlfcn.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+
+#include "core/stand_in_layout.h"
+#include "core/text.hpp"
+#include "kernelpack/record.hpp"
+#include "record/launcher/stage.hpp"
+#include "record/model/request.hpp"
+
+namespace kp {
+namespace {
+
+/// The replay that `start_replay` switched on in this process.
+struct OwnReplay {
+  fs::path pack;
+  ReplayOptions options;
+  record::Environment changes;
+  record::Stage stage;
+
+  ~OwnReplay() {
+    for (const std::string& miss : stage.is_owner() ? stage.misses() : std::vector<std::string>()) {
+      std::fputs(formatted("kernelpack: {}\n", miss).c_str(), stderr);
+    }
+  }
+};
+
+std::mutex own_replay_mutex;
+std::unique_ptr<OwnReplay> own_replay;
+
+void refuse_loaded_compilers() {
+  for (const record::Compiler& compiler : record::compilers) {
+    const std::string name(compiler.file_name);
+    if (void* library = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD)) {
+      ::dlclose(library);
+      fail(ErrorKind::invalid_argument,
+           "{} is already loaded, so it is too late to replay. Start the replay before importing "
+           "any GPU framework, or use `kernelpack run`.",
+           name);
+    }
+  }
+}
+
+/// Makes the stand-ins the libraries that their names find from now on.
+void load_stand_ins(const record::Stage& stage) {
+  for (const fs::path& library : stage.provided_libraries()) {
+    if (::dlopen(library.c_str(), RTLD_NOW | RTLD_GLOBAL) == nullptr) {
+      fail(ErrorKind::io, "Cannot load a stand-in: {}", ::dlerror());
+    }
+  }
+}
+
+/// A launcher that asked for no key does not excuse its pack from the one that a program requires.
+record::Environment require_key_in_session(const PublicKey& key) {
+  const auto pack = environment(record::variable::replay);
+  if (!pack) {
+    return {};
+  }
+  record::open_for_replay(*pack, key);
+  ::setenv(record::variable::replay_key, key.text().c_str(), /*replace=*/1);
+  return {{record::variable::replay_key, key.text()}};
+}
+
+}  // namespace
+
+RunReport run_command(const fs::path& pack, std::span<const std::string> command,
+                      const ReplayOptions& options) {
+  record::Stage stage;
+  stage.prepare_replay(pack, options);
+  const CommandStatus status =
+      record::run_process(command, {.environment = stage.variables(), .forward_signals = true});
+  return {status, stage.misses()};
+}
+
+std::map<std::string, std::string> start_replay(const fs::path& pack,
+                                                const ReplayOptions& options) {
+  const std::scoped_lock lock(own_replay_mutex);
+  if (own_replay) {
+    if (own_replay->pack != fs::weakly_canonical(pack) || own_replay->options != options) {
+      fail(ErrorKind::invalid_argument,
+           "This process already replays {}. To use several packs, merge them.",
+           own_replay->pack.string());
+    }
+    return own_replay->changes;
+  }
+  // The same script is recorded, run by a launcher and started again by multiprocessing.
+  if (environment(KERNELPACK_SESSION_VARIABLE)) {
+    return options.key ? require_key_in_session(*options.key) : record::Environment();
+  }
+  refuse_loaded_compilers();
+
+  auto replay = std::make_unique<OwnReplay>();
+  replay->pack = fs::weakly_canonical(pack);
+  replay->options = options;
+  replay->stage.prepare_replay(pack, options);
+  load_stand_ins(replay->stage);
+  for (const auto& [name, value] : replay->stage.variables()) {
+    const char* old = std::getenv(name.c_str());
+    if (old == nullptr || value != old) {
+      ::setenv(name.c_str(), value.c_str(), /*replace=*/1);
+      replay->changes[name] = value;
+    }
+  }
+  own_replay = std::move(replay);
+  return own_replay->changes;
+}
+
+std::vector<std::string> replay_misses() {
+  const std::scoped_lock lock(own_replay_mutex);
+  if (own_replay) {
+    return own_replay->stage.misses();
+  }
+  const auto session = environment(KERNELPACK_SESSION_VARIABLE);
+  return session && environment(record::variable::replay) ? record::Session(*session).notes()
+                                                          : std::vector<std::string>();
+}
+
+}  // namespace kp

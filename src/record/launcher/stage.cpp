@@ -1,0 +1,213 @@
+#include "record/launcher/stage.hpp"
+
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <ranges>
+
+#include "compile/home.hpp"
+#include "compile/nvidia/toolkit.hpp"
+#include "core/stand_in_layout.h"
+#include "core/text.hpp"
+#include "record/launcher/cache_files.hpp"
+#include "record/launcher/frameworks.hpp"
+
+namespace kp::record {
+namespace {
+
+/// A session's code must be allowed to run, and its path goes into lists and commands that
+/// applications split without regard for quotes.
+bool suits_session(const std::string& parent) {
+  const auto is_plain = [](char c) { return c > ' ' && c < 127 && !contains(":;$\"'\\", {&c, 1}); };
+  struct statvfs volume{};
+  return parent.starts_with('/') && std::ranges::all_of(parent, is_plain) &&
+         ::statvfs(parent.c_str(), &volume) == 0 && (volume.f_flag & ST_NOEXEC) == 0;
+}
+
+/// `parent`, or if others may write there, a lasting folder of this user's in it. A process that
+/// outlives its session keeps the path, and must not find someone else's code under it.
+std::string private_part_of(const std::string& parent) {
+  struct stat status{};
+  if (::stat(parent.c_str(), &status) == 0 && (status.st_mode & S_IWOTH) == 0) {
+    return parent;
+  }
+  const std::string own = formatted("{}/kernelpack-{}", parent, ::geteuid());
+  ::mkdir(own.c_str(), S_IRWXU);
+  const bool is_ours = ::lstat(own.c_str(), &status) == 0 && status.st_uid == ::geteuid() &&
+                       S_ISDIR(status.st_mode) && (status.st_mode & S_IWOTH) == 0;
+  return is_ours ? own : "";
+}
+
+fs::path make_session_folder() {
+  for (const std::string& parent : {environment("TMPDIR").value_or(""), std::string("/tmp"),
+                                    environment("XDG_RUNTIME_DIR").value_or(""),
+                                    std::string("/var/tmp"), std::string("/dev/shm")}) {
+    const std::string folder = suits_session(parent) ? private_part_of(parent) : "";
+    std::string name = folder + "/kernelpack-XXXXXX";
+    if (!folder.empty() && ::mkdtemp(name.data()) != nullptr) {
+      return fs::canonical(name);
+    }
+  }
+  fail(
+      ErrorKind::io,
+      "Recording and replay need a temporary folder that may hold programs. Set TMPDIR to one with "
+      "no spaces or colons in its path.");
+}
+
+void assign(const std::vector<Assignment>& assignments, const fs::path& folder,
+            Environment& variables) {
+  for (const Assignment& assignment : assignments) {
+    variables[assignment.name] = replace_all(assignment.value, "{}", folder.native());
+  }
+}
+
+void copy_program(const fs::path& from, const fs::path& to) {
+  fs::copy_file(from, to);
+  fs::permissions(to, fs::perms::owner_all);
+}
+
+}  // namespace
+
+fs::path installed_toolkit() {
+  const auto engine = find_installed("libexec/kernelpack/toolkit/lib64/" KERNELPACK_ENGINE_FILE);
+  if (!engine) {
+    fail(ErrorKind::not_found,
+         "The stand-ins are missing: there is no libexec/kernelpack/toolkit. Install kernelpack "
+         "again, or set KERNELPACK_HOME to the folder that holds libexec.");
+  }
+  return fs::absolute(engine->parent_path().parent_path());
+}
+
+Stage::Stage()
+    : session_(make_session_folder()),
+      owner_(::getpid()),
+      variables_(environment_without_stand_ins()) {}
+
+Stage::~Stage() {
+  if (is_owner()) {
+    std::error_code ignored;
+    fs::remove_all(session_.folder(), ignored);
+  }
+}
+
+bool Stage::is_owner() const {
+  return owner_ == ::getpid();
+}
+
+void Stage::copy_stand_ins() {
+  const fs::path installed = installed_toolkit();
+  const fs::path toolkit = session_.toolkit();
+  fs::create_directories(toolkit / "bin");
+  fs::create_directories(toolkit / "lib64");
+  // Copies, since clients look for the rest of a toolkit beside a compiler's real path.
+  for (const Compiler& compiler : compilers) {
+    const fs::path name =
+        fs::path(compiler.family == Family::nvcc ? "bin" : "lib64") / compiler.file_name;
+    copy_program(installed / name, toolkit / name);
+  }
+  const fs::path redirector = "lib64/" KERNELPACK_REDIRECTOR_FILE;
+  const fs::path engine = "lib64/" KERNELPACK_ENGINE_FILE;
+  copy_program(installed / redirector, toolkit / redirector);
+  fs::create_symlink(installed / engine, toolkit / engine);
+
+  std::string& auditors = variables_["LD_AUDIT"];
+  auditors += (auditors.empty() ? "" : ":") + (toolkit / redirector).native();
+  variables_[KERNELPACK_SESSION_VARIABLE] = session_.folder();
+}
+
+void Stage::prepare_recording(bool keep_source) {
+  copy_stand_ins();
+  for (const fs::path& folder :
+       {session_.loaded(), session_.recordings(), session_.facts(), session_.headers()}) {
+    fs::create_directory(folder);
+  }
+  if (const auto library = find_in_toolkit(ToolkitPart::device_runtime)) {
+    fs::create_symlink(*library, session_.toolkit() / "lib64" / device_runtime);
+  }
+  if (keep_source) {
+    variables_[variable::keep_source] = "1";
+  }
+  for (const Framework& framework : frameworks()) {
+    const fs::path cache = session_.caches() / framework.title;
+    assign(framework.while_recording, cache, variables_);
+    if (framework.cache_variable != nullptr) {
+      variables_[framework.cache_variable] = cache;
+    }
+  }
+}
+
+void Stage::prepare_replay(const fs::path& pack_file, const ReplayOptions& options) {
+  const Archive pack = open_for_replay(pack_file, options.key);
+  pack_name_ = pack.name();
+  copy_stand_ins();
+  variables_[variable::replay] = fs::absolute(pack_file);
+  if (options.key) {
+    variables_[variable::replay_key] = options.key->text();
+  }
+  if (options.fallback) {
+    variables_[variable::fallback] = "1";
+  }
+
+  restored_ = restore_files(pack, session_.caches(), /*with_source=*/false);
+  if (restored_.contains(device_runtime)) {
+    fs::rename(session_.caches() / device_runtime, session_.toolkit() / "lib64" / device_runtime);
+  }
+  for (const Framework& framework : frameworks()) {
+    const fs::path cache = session_.caches() / framework.title;
+    assign(framework.while_replaying, cache, variables_);
+    if (framework.cache_variable != nullptr && fs::exists(cache)) {
+      variables_[framework.cache_variable] = cache;
+    }
+  }
+  provide_compilers(pack, options.fallback);
+  provide_toolkit(options.fallback);
+}
+
+void Stage::provide_compilers(const Archive& pack, bool fallback) {
+  fs::create_directory(session_.provided());
+  for (const Compiler& compiler : std::views::reverse(compilers)) {
+    const std::string name(compiler.file_name);
+    if (!pack.find({compiler_section, name})) {
+      continue;
+    }
+    if (compiler.family == Family::nvcc) {
+      // A real nvcc becomes the stand-in anyway, and tells a fallback where it is.
+      const std::string ours = session_.toolkit() / "bin";
+      const std::string others = environment("PATH").value_or("/usr/bin:/bin");
+      variables_["PATH"] = fallback ? others + ":" + ours : ours + ":" + others;
+      continue;
+    }
+    provided_libraries_.push_back(session_.toolkit() / "lib64" / name);
+    const fs::path stand_in = provided_libraries_.back().lexically_relative(session_.provided());
+    std::error_code newer_has_it;
+    fs::create_symlink(stand_in, session_.provided() / name);
+    fs::create_symlink(stand_in, session_.provided() / fs::path(name).stem(), newer_has_it);
+  }
+}
+
+void Stage::provide_toolkit(bool fallback) {
+  const auto named = environment("CUDA_PATH") ? environment("CUDA_PATH") : environment("CUDA_HOME");
+  const bool has_own = named && is_file(fs::path(*named) / "include/cuda_runtime.h") &&
+                       (is_file(fs::path(*named) / "nvvm/libdevice/libdevice.10.bc") ||
+                        !fs::exists(session_.provided() / "libnvvm.so"));
+  if (provided_libraries_.empty() || has_own ||
+      (fallback && find_in_toolkit(ToolkitPart::headers))) {
+    return;
+  }
+  for (const char* folder : {"include", "nvvm"}) {
+    fs::create_directory_symlink(installed_toolkit() / folder, session_.toolkit() / folder);
+  }
+  variables_["CUDA_HOME"] = variables_["CUDA_PATH"] = session_.toolkit();
+}
+
+std::vector<std::string> Stage::misses() const {
+  std::vector<std::string> misses = session_.notes();
+  std::ranges::copy(describe_cache_misses(session_, pack_name_, restored_),
+                    std::back_inserter(misses));
+  return misses;
+}
+
+}  // namespace kp::record

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <set>
+
+#include "kernelpack/record.hpp"
+#include "record/model/process.hpp"
+#include "record/model/session.hpp"
+
+namespace kp::record {
+
+/// The installed folder of stand-ins and placeholders. Throws if it is missing.
+fs::path installed_toolkit();
+
+/// Sets a session up for an application, and removes it afterwards.
+class Stage {
+ public:
+  Stage();
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  ~Stage();
+
+  const Session& session() const { return session_; }
+  /// What the application's environment must be.
+  const Environment& variables() const { return variables_; }
+
+  void prepare_recording(bool keep_source);
+  void prepare_replay(const fs::path& pack, const ReplayOptions& options);
+
+  /// The stand-in libraries that a replay provides, newest first.
+  const std::vector<fs::path>& provided_libraries() const { return provided_libraries_; }
+  std::vector<std::string> misses() const;
+
+  /// False in a forked child, which leaves the session to its parent.
+  bool is_owner() const;
+
+ private:
+  void copy_stand_ins();
+  void provide_compilers(const Archive& pack, bool fallback);
+  void provide_toolkit(bool fallback);
+
+  Session session_;
+  pid_t owner_;
+  Environment variables_;
+  std::vector<fs::path> provided_libraries_;
+  std::string pack_name_;
+  std::set<fs::path> restored_;
+};
+
+}  // namespace kp::record

@@ -1,0 +1,277 @@
+#include "record/model/command_line.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/target_choice.hpp"
+#include "core/text.hpp"
+
+namespace kp::record {
+namespace {
+
+enum class Takes { nothing, value };
+
+struct Spelling {
+  std::string_view short_name;
+  std::string_view long_name;
+  Takes takes;
+  Role role;
+};
+
+constexpr Spelling known_options[] = {
+    {"-I", "--include-path", Takes::value, Role::include},
+    {"-isystem", "--system-include", Takes::value, Role::system_include},
+    {"-use-bundled-headers", "--use-bundled-headers", Takes::value, Role::bundled_headers},
+    {"-include", "--pre-include", Takes::value, Role::pre_include},
+    {"-arch", "--gpu-architecture", Takes::value, Role::architecture},
+    {"-code", "--gpu-code", Takes::value, Role::architecture},
+    {"-gencode", "--generate-code", Takes::value, Role::architecture},
+    {"-ccbin", "--compiler-bindir", Takes::value, Role::tool},
+    {"-no-cache", "--no-cache", Takes::nothing, Role::inert},
+    {"-keep", "--keep", Takes::nothing, Role::inert},
+    {"-keep-dir", "--keep-dir", Takes::value, Role::inert},
+    {"-L", "--library-path", Takes::value, Role::inert},
+    {"-pch", "--pch", Takes::nothing, Role::precompiled},
+    {"-pch-dir", "--pch-dir", Takes::value, Role::precompiled},
+    {"-create-pch", "--create-pch", Takes::value, Role::precompiled},
+    {"-use-pch", "--use-pch", Takes::value, Role::precompiled},
+    {"-o", "--output-file", Takes::value, Role::output},
+    {"-optf", "--options-file", Takes::value, Role::unsupported},
+    {"-odir", "--output-directory", Takes::value, Role::unsupported},
+    {"-run", "--run", Takes::nothing, Role::unsupported},
+    {"-dryrun", "--dryrun", Takes::nothing, Role::unsupported},
+    {"-M", "--generate-dependencies", Takes::nothing, Role::unsupported},
+    {"-MM", "--generate-nonsystem-dependencies", Takes::nothing, Role::unsupported},
+    {"-MD", "--generate-dependencies-with-compile", Takes::nothing, Role::unsupported},
+    {"-MMD", "--generate-nonsystem-dependencies-with-compile", Takes::nothing, Role::unsupported},
+    {"-cuda", "--cuda", Takes::nothing, Role::unsupported},
+    // These are listed so that a value of theirs is not taken for an option or for a file.
+    {"-D", "--define-macro", Takes::value, Role::other},
+    {"-Xcompiler", "--compiler-options", Takes::value, Role::other},
+    {"-Xlinker", "--linker-options", Takes::value, Role::other},
+    {"-Xnvlink", "--nvlink-options", Takes::value, Role::other},
+    {"-Xptxas", "--ptxas-options", Takes::value, Role::other},
+};
+
+/// The value that `word` gives the option: empty if it is in the next word, or there is none.
+std::optional<std::string_view> attached_value(const Spelling& spelling, std::string_view word) {
+  for (const std::string_view name : {spelling.long_name, spelling.short_name}) {
+    if (word == name) {
+      return "";
+    }
+    if (spelling.takes == Takes::nothing || !word.starts_with(name)) {
+      continue;
+    }
+    const std::string_view rest = word.substr(name.size());
+    if (rest.front() == '=' || rest.front() == ' ') {
+      return trim(rest.substr(1));
+    }
+    if (name == "-I" || name == "-L" || name == "-D") {
+      return rest;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Calls `rewrite` on each target that `value` names, and puts the result in its place.
+template <class Rewrite>
+std::string rewrite_targets(std::string_view value, Rewrite rewrite) {
+  std::string result;
+  while (!value.empty()) {
+    const std::size_t length = std::ranges::find_if_not(value, is_word_character) - value.begin();
+    const std::string_view word = value.substr(0, std::max<std::size_t>(length, 1));
+    result +=
+        word.starts_with("sm_") || word.starts_with("compute_") ? rewrite(word) : std::string(word);
+    value.remove_prefix(word.size());
+  }
+  return result;
+}
+
+bool has_target_name(std::string_view value) {
+  return contains(value, "sm_") || contains(value, "compute_");
+}
+
+Option plain_option(const std::string& word) {
+  return {.name = word, .words = {word}};
+}
+
+}  // namespace
+
+std::vector<Option> parse_options(Family family, const std::vector<std::string>& words) {
+  std::vector<Option> options;
+  for (std::size_t next = 0; next < words.size();) {
+    const std::string& word = words[next++];
+    Option option = plain_option(word);
+    for (const Spelling& spelling : known_options) {
+      if (const auto value = attached_value(spelling, trim(word))) {
+        option = {spelling.role, std::string(spelling.long_name), std::string(*value), {word}};
+        const bool bare = word == spelling.short_name || word == spelling.long_name;
+        if (spelling.takes == Takes::value && bare && next < words.size()) {
+          option.value = option.words.emplace_back(words[next++]);
+        }
+        break;
+      }
+    }
+
+    const bool is_list = family == Family::nvcc &&
+                         (option.role == Role::include || option.role == Role::system_include ||
+                          option.role == Role::pre_include);
+    if (is_list && contains(option.value, ",")) {
+      for (const std::string_view item : split(option.value, ',')) {
+        options.push_back(with_value(option, std::string(item)));
+      }
+    } else {
+      options.push_back(std::move(option));
+    }
+  }
+  return options;
+}
+
+Option with_value(Option option, std::string value) {
+  // NVVM and nvJitLink know only the short name.
+  const std::string name = option.name == "--gpu-architecture" ? "-arch" : option.name;
+  option.words = {name + "=" + value};
+  option.value = std::move(value);
+  return option;
+}
+
+std::vector<std::string> words_of(const std::vector<Option>& options) {
+  std::vector<std::string> words;
+  for (const Option& option : options) {
+    words.insert(words.end(), option.words.begin(), option.words.end());
+  }
+  return words;
+}
+
+std::vector<std::string> keyed_options(const std::vector<Option>& options) {
+  const bool has_target = target_of(options).has_value();
+  std::vector<std::string> keyed;
+  for (const Option& option : options) {
+    const fs::path path = option.value;
+    switch (option.role) {
+      case Role::other:
+      case Role::output:
+      case Role::unsupported:
+        keyed.insert(keyed.end(), option.words.begin(), option.words.end());
+        break;
+      case Role::architecture: {
+        const auto hide = [](std::string_view) { return std::string("*"); };
+        keyed.push_back(option.name + "=" +
+                        (has_target ? rewrite_targets(option.value, hide) : option.value));
+        break;
+      }
+      case Role::pre_include:
+      case Role::tool:
+        keyed.push_back(option.name + "=" + (path.is_absolute() ? path.filename() : path).string());
+        break;
+      case Role::bundled_headers:
+        keyed.push_back(option.name);
+        break;
+      case Role::include:
+      case Role::system_include:
+      case Role::inert:
+      case Role::precompiled:
+        break;
+    }
+  }
+  return keyed;
+}
+
+std::optional<Target> target_of(const std::vector<Option>& options) {
+  std::set<Target> targets;
+  try {
+    for (const Option& option : options) {
+      if (option.role != Role::architecture) {
+        continue;
+      }
+      if (!has_target_name(option.value)) {
+        return std::nullopt;
+      }
+      rewrite_targets(option.value, [&](std::string_view name) {
+        targets.insert(Target::parse(name));
+        return std::string();
+      });
+    }
+  } catch (const Error&) {
+    return std::nullopt;  // The compiler will refuse it, and that is recorded as any answer is.
+  }
+  const auto same_gpu = [&](Target target) {
+    return with_kind(target, targets.begin()->kind()) == *targets.begin();
+  };
+  if (targets.empty() || !std::ranges::all_of(targets, same_gpu)) {
+    return std::nullopt;
+  }
+  return *targets.begin();  // Cubins sort first.
+}
+
+std::vector<Option> with_target(Family family, std::vector<Option> options, Target target) {
+  const bool cubin_becomes_ptx =
+      target.kind() == Target::Kind::ptx && target_of(options)->kind() == Target::Kind::cubin;
+  const auto rename = [&](std::string_view name) {
+    return (name.starts_with("sm_") ? target : with_kind(target, Target::Kind::ptx)).name();
+  };
+  for (Option& option : options) {
+    if (option.role == Role::architecture) {
+      option = with_value(option, rewrite_targets(option.value, rename));
+    } else if (cubin_becomes_ptx && has_option(option.words, {"-cubin", "--cubin"})) {
+      option = plain_option("--ptx");
+    }
+  }
+  if (cubin_becomes_ptx && family == Family::nvjitlink &&
+      !has_option(words_of(options), {"-ptx"})) {
+    options.push_back(plain_option("-ptx"));
+  }
+  return options;
+}
+
+std::vector<fs::path> search_folders(const Request& request) {
+  const std::vector<Option> options = parse_options(request.compiler->family, request.options);
+  std::vector<fs::path> folders;
+  if (request.compiler->family != Family::nvrtc && request.compiler->family != Family::nvcc) {
+    return folders;
+  }
+  const auto add = [&](const fs::path& folder) {
+    const fs::path tidy = tidy_path(request.working_folder, folder);
+    // The source's own folder serves only names in quotes, so naming it again does count.
+    if (folders.empty() || std::find(folders.begin() + 1, folders.end(), tidy) == folders.end()) {
+      folders.push_back(tidy);
+    }
+  };
+  add(fs::path(request.name).parent_path());
+  for (const Role role :
+       {Role::pre_include, Role::include, Role::bundled_headers, Role::system_include}) {
+    for (const Option& option : options) {
+      const fs::path path = option.value;
+      if (option.role != role) {
+        continue;
+      }
+      if (role == Role::pre_include) {
+        add(path.is_absolute() ? path.parent_path() : request.working_folder);
+      } else {
+        add(path);
+      }
+      if (role == Role::bundled_headers) {
+        add(path / "cccl");
+      }
+    }
+  }
+  return folders;
+}
+
+fs::path tidy_path(const fs::path& folder, const fs::path& path) {
+  const std::string whole = path.is_absolute() ? path.native() : (folder / path).native();
+  std::string tidy;
+  for (const std::string_view part : split(whole, '/')) {
+    if (!part.empty() && part != ".") {
+      tidy.append("/").append(part);
+    }
+  }
+  return tidy.empty() ? "/" : tidy;
+}
+
+bool has_option(const std::vector<std::string>& words,
+                std::initializer_list<std::string_view> spellings) {
+  return std::ranges::find_first_of(words, spellings) != words.end();
+}
+
+}  // namespace kp::record

@@ -1,0 +1,61 @@
+#pragma once
+
+// What a compiler's options mean for recording. Only the few that name a place or a target are
+// understood; any other is kept as it was written, so it counts in the key.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelpack/target.hpp"
+#include "record/model/request.hpp"
+
+namespace kp::record {
+
+enum class Role {
+  other,
+  include,          ///< A folder to search for headers.
+  system_include,   ///< The same, searched after those.
+  bundled_headers,  ///< A folder that NVRTC fills with its own headers.
+  pre_include,
+  architecture,
+  tool,         ///< Names a program, whose folder does not matter.
+  inert,        ///< Has no effect on the code.
+  precompiled,  ///< Hides which headers were read, and has no effect on the code.
+  output,
+  unsupported,  ///< Reads or writes files that a recording cannot follow.
+};
+
+struct Option {
+  Role role = Role::other;
+  std::string name;  ///< The long name if the option is a known one, else the whole word.
+  std::string value;
+  std::vector<std::string> words;  ///< As written.
+};
+
+std::vector<Option> parse_options(Family family, const std::vector<std::string>& words);
+
+/// An option whose words are "name=value".
+Option with_value(Option option, std::string value);
+
+std::vector<std::string> words_of(const std::vector<Option>& options);
+
+/// The options as they count in a key: without install paths, and without the target.
+std::vector<std::string> keyed_options(const std::vector<Option>& options);
+
+/// The one target that the options name. Nothing if they name none, or several.
+std::optional<Target> target_of(const std::vector<Option>& options);
+
+/// The same options for another target. They must have one.
+std::vector<Option> with_target(Family family, std::vector<Option> options, Target target);
+
+/// Where the compiler looks for headers, in order: first the source's own folder.
+std::vector<fs::path> search_folders(const Request& request);
+
+/// `path` from `folder`, without "." and doubled slashes. ".." stays, as links may lead anywhere.
+fs::path tidy_path(const fs::path& folder, const fs::path& path);
+
+bool has_option(const std::vector<std::string>& words,
+                std::initializer_list<std::string_view> spellings);
+
+}  // namespace kp::record

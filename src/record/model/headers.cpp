@@ -1,0 +1,215 @@
+#include "record/model/headers.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+#include <mutex>
+#include <set>
+#include <unordered_map>
+
+#include "core/digest.hpp"
+#include "core/text.hpp"
+#include "record/model/request.hpp"
+
+namespace kp::record {
+namespace {
+
+/// Frameworks include the same hundreds of headers in every compile.
+class HeaderDigests {
+ public:
+  /// `path` is the whole way to `name` in the open `folder`.
+  std::optional<std::string> of(int folder, const std::string& name, const std::string& path) {
+    struct stat status{};
+    if (::fstatat(folder, name.c_str(), &status, 0) != 0 || !S_ISREG(status.st_mode)) {
+      return std::nullopt;
+    }
+    const Stamp stamp(status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    {
+      const std::scoped_lock lock(mutex_);
+      const auto known = known_.find(path);
+      if (known != known_.end() && known->second.first == stamp) {
+        return known->second.second;
+      }
+    }
+    if (::access(path.c_str(), R_OK) != 0) {
+      return std::nullopt;
+    }
+    const std::string content = read_file(path, limits::source_bytes);
+    const auto digest =
+        is_placeholder(content) ? std::nullopt : std::optional(content_digest(content));
+    // File times are coarse: a file that has just changed may change again with no sign of it.
+    if (status.st_ctim.tv_sec + 2 < std::time(nullptr)) {
+      const std::scoped_lock lock(mutex_);
+      known_[path] = {stamp, digest};
+    }
+    return digest;
+  }
+
+ private:
+  using Stamp = std::tuple<ino_t, off_t, time_t, long>;
+
+  std::mutex mutex_;
+  std::unordered_map<std::string, std::pair<Stamp, std::optional<std::string>>> known_;
+};
+
+HeaderDigests& header_digests() {
+  // Never destroyed: an application may still compile while it exits.
+  static auto& digests = *new HeaderDigests;
+  return digests;
+}
+
+/// `path` from the innermost of `folders` that holds it.
+HeaderPlace place_of(const std::string& path, const std::vector<fs::path>& folders) {
+  HeaderPlace place{.name = path};
+  for (std::size_t i = 0; i < folders.size(); ++i) {
+    const std::string prefix = folders[i].native() + "/";
+    if (path.starts_with(prefix) && path.size() - prefix.size() < place.name.size()) {
+      place = {i, path.substr(prefix.size())};
+    }
+  }
+  return place;
+}
+
+HeaderUse use_of(const std::string& name, const Accesses& accesses,
+                 const std::vector<fs::path>& folders) {
+  HeaderUse use{.name = name};
+  std::vector<fs::path> untouched;
+  const auto note_untouched = [&] {
+    for (const fs::path& path : std::exchange(untouched, {})) {
+      if (const auto digest = header_digest(path)) {
+        use.ignored.push_back(*digest);
+      }
+    }
+  };
+  for (const fs::path& folder : name.starts_with('/') ? std::vector<fs::path>{"/"} : folders) {
+    const auto access = accesses.find(folder / name);
+    if (access == accesses.end()) {
+      untouched.push_back(folder / name);
+      continue;
+    }
+    note_untouched();
+    const auto digest = access->second ? header_digest(access->first) : std::nullopt;
+    use.exhaustive = !digest;
+    if (digest) {
+      use.used.push_back(*digest);
+    }
+  }
+  if (use.exhaustive) {
+    note_untouched();
+  }
+  return use;
+}
+
+}  // namespace
+
+std::optional<std::string> header_digest(const fs::path& path) {
+  return header_digests().of(AT_FDCWD, path.native(), path.native());
+}
+
+HeaderSurvey survey_headers(const Accesses& accesses, const std::vector<fs::path>& folders) {
+  HeaderSurvey survey;
+  std::set<std::string> names;
+  for (const auto& [path, found] : accesses) {
+    HeaderPlace place = place_of(path, folders);
+    names.insert(place.name);
+    if (const auto digest = found ? header_digest(path) : std::nullopt) {
+      place.digest = *digest;
+      survey.places.push_back(std::move(place));
+    }
+  }
+  for (const std::string& name : names) {
+    survey.uses.push_back(use_of(name, accesses, folders));
+  }
+  return survey;
+}
+
+bool headers_conflict(const std::vector<HeaderUse>& left, const std::vector<HeaderUse>& right) {
+  return std::ranges::any_of(left, [&](const HeaderUse& use) {
+    const auto other = std::ranges::lower_bound(right, use.name, {}, &HeaderUse::name);
+    return other != right.end() && other->name == use.name && other->used != use.used;
+  });
+}
+
+HeaderCheck::HeaderCheck(const std::vector<fs::path>& folders) {
+  for (const fs::path& folder : folders) {
+    Descriptor descriptor(::open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    if (descriptor) {
+      folders_.push_back({(folder / "").native(), std::move(descriptor)});
+    } else if (errno != ENOENT && errno != ENOTDIR && errno != EACCES) {
+      fail_system("look for headers in", folder);
+    }
+  }
+}
+
+auto HeaderCheck::folders_that_may_hold(const std::string& name)
+    -> const std::vector<const Folder*>& {
+  // Names with no folder in them share the part ".".
+  const std::size_t slash = name.find('/');
+  const auto [place, is_new] =
+      by_first_part_.try_emplace(slash == std::string::npos ? "." : name.substr(0, slash));
+  if (is_new && slash == 0) {
+    place->second = {&no_folder_};
+  } else if (is_new) {
+    for (const Folder& folder : folders_) {
+      if (::faccessat(folder.descriptor.get(), place->first.c_str(), F_OK, 0) == 0) {
+        place->second.push_back(&folder);
+      }
+    }
+  }
+  return place->second;
+}
+
+std::optional<fs::path> HeaderCheck::find_change(const std::vector<HeaderUse>& uses) {
+  for (const HeaderUse& use : uses) {
+    std::multiset<std::string> ignored(use.ignored.begin(), use.ignored.end());
+    auto expected = use.used.begin();
+    std::string matched;
+    for (const Folder* folder : folders_that_may_hold(use.name)) {
+      if (expected == use.used.end() && !use.exhaustive) {
+        break;
+      }
+      std::string path = folder->prefix + use.name;
+      const auto digest = header_digests().of(folder->descriptor.get(), use.name, path);
+      if (!digest || ignored.extract(*digest)) {
+        continue;
+      }
+      if (expected != use.used.end() && *expected == *digest) {
+        ++expected;
+        matched = std::move(path);
+      } else if (path != matched) {  // The source's folder may be listed twice.
+        return path;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+bool HeaderCheck::finds_all(const std::vector<HeaderUse>& uses) {
+  return std::ranges::all_of(uses, [&](const HeaderUse& use) {
+    const auto holds_it = [&](const Folder* folder) {
+      const std::string path = folder->prefix + use.name;
+      return header_digests().of(folder->descriptor.get(), use.name, path).has_value();
+    };
+    return use.used.empty() || std::ranges::any_of(folders_that_may_hold(use.name), holds_it);
+  });
+}
+
+std::vector<std::string> folder_marks(const std::vector<fs::path>& folders) {
+  constexpr std::size_t most_parts = 4;
+  std::vector<std::string> marks;
+  for (std::size_t position = 0; position < folders.size(); ++position) {
+    const auto parts = split(folders[position].native(), '/');
+    std::string end = std::to_string(position);
+    for (std::size_t i = 1; i <= most_parts; ++i) {
+      end.append("/").append(i <= parts.size() ? parts[parts.size() - i] : "");
+      marks.push_back(Digest::of(end).hex().substr(0, 8));
+    }
+  }
+  std::ranges::sort(marks);
+  return marks;
+}
+
+}  // namespace kp::record

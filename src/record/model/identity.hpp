@@ -1,0 +1,51 @@
+#pragma once
+
+// What makes two requests the same.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelpack/target.hpp"
+#include "record/model/request.hpp"
+
+namespace kp::record {
+
+/// Code that an earlier request of this process produced. A link is keyed by where such inputs
+/// came from, as their bytes change with the target and with Numba's names.
+struct Product {
+  std::string origin;    ///< "KEY/LINEAGE/OUTPUT" of the recording.
+  int architecture = 0;  ///< The one that was asked for.
+  std::vector<std::string> symbols;
+};
+
+using FindProduct = std::function<std::optional<Product>(const Input&)>;
+
+/// A request, less all that may differ between recording and replay. It holds no source text.
+struct Identity {
+  /// Covers all that decides the code but the target, the headers on disk and the lazy modules.
+  std::string key;
+  std::optional<Target> target;
+  std::string label;  ///< For people: "saxpy.cu (saxpy)".
+
+  // What the key was made from, to tell people how two requests differ.
+  std::vector<std::string> options;
+  std::vector<std::string> expressions;
+  std::string inputs_digest;
+  std::uint64_t input_bytes = 0;
+
+  /// Digests of NVVM's lazy modules, which is to say libdevice. A placeholder's is empty.
+  std::vector<std::string> libraries;
+  /// Names that change from run to run. Requests with one key list them in matching order.
+  std::vector<std::string> symbols;
+  /// For each input of a link, its `Product::origin`, or nothing if it is keyed by content.
+  std::vector<std::string> origins;
+
+  /// "saxpy.cu (saxpy) for sm_90".
+  std::string description() const { return label + (target ? " for " + target->name() : ""); }
+};
+
+Identity identify(const Request& request, const FindProduct& find_product = {});
+
+}  // namespace kp::record

@@ -1,0 +1,68 @@
+#include "record/model/request.hpp"
+
+#include <algorithm>
+
+#include "core/digest.hpp"
+#include "core/text.hpp"
+
+namespace kp::record {
+namespace {
+
+std::string_view without_final_nuls(std::string_view bytes) {
+  return bytes.substr(0, bytes.find_last_not_of('\0') + 1);
+}
+
+bool is_text(std::string_view bytes) {
+  return without_final_nuls(bytes).find('\0') == std::string_view::npos;
+}
+
+}  // namespace
+
+const Compiler* find_compiler(std::string_view file_name) {
+  const auto* found = std::ranges::find(compilers, file_name, &Compiler::file_name);
+  return found == compilers.end() ? nullptr : found;
+}
+
+const Compiler& compiler_named(std::string_view file_name) {
+  const Compiler* compiler = find_compiler(file_name);
+  if (compiler == nullptr) {
+    fail(ErrorKind::unsupported, "This release has no stand-in for {}. Upgrade kernelpack.",
+         file_name);
+  }
+  return *compiler;
+}
+
+std::string_view name_of(Step step) {
+  constexpr std::array<std::string_view, 4> names = {"compile", "verify", "create", "add"};
+  return step <= Step::add ? names[static_cast<std::size_t>(step)] : "unknown";
+}
+
+void Request::add_input(std::string kind, std::string input_name, std::string content) {
+  std::string digest =
+      compiler->family == Family::nvjitlink ? code_digest(content) : content_digest(content);
+  inputs.push_back({std::move(kind), std::move(input_name), std::move(content), std::move(digest)});
+}
+
+std::string_view Answer::output(const char* label) const {
+  const auto found = outputs.find(label);
+  return found == outputs.end() ? std::string_view() : found->second;
+}
+
+std::string with_unix_line_endings(std::string_view text) {
+  return replace_all(text, "\r\n", "\n");
+}
+
+std::string content_digest(std::string_view content) {
+  const bool convert = contains(content, "\r\n") && is_text(content);
+  return Digest::of(convert ? with_unix_line_endings(content) : content).hex();
+}
+
+std::string code_digest(std::string_view code) {
+  return content_digest(is_text(code) ? trim(without_final_nuls(code)) : code);
+}
+
+bool is_placeholder(std::string_view content) {
+  return content.starts_with("#error kernelpack placeholder");
+}
+
+}  // namespace kp::record

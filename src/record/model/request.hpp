@@ -1,0 +1,113 @@
+#pragma once
+
+// One call of a compiler by an application, and what came of it.
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file.hpp"
+
+namespace kp::record {
+
+enum class Family { nvrtc, nvvm, nvjitlink, nvcc };
+
+/// A compiler that has a stand-in.
+struct Compiler {
+  std::string_view file_name;
+  Family family;
+  std::string_view title;
+};
+
+inline constexpr std::array compilers = {
+    Compiler{"libnvrtc.so.12", Family::nvrtc, "NVRTC"},
+    Compiler{"libnvrtc.so.13", Family::nvrtc, "NVRTC"},
+    Compiler{"libnvvm.so.4", Family::nvvm, "NVVM"},
+    Compiler{"libnvJitLink.so.12", Family::nvjitlink, "nvJitLink"},
+    Compiler{"libnvJitLink.so.13", Family::nvjitlink, "nvJitLink"},
+    Compiler{"nvcc", Family::nvcc, "nvcc"},
+};
+
+/// The library that relocatable device code is linked with. NVIDIA allows shipping it.
+inline constexpr const char* device_runtime = "libcudadevrt.a";
+
+/// Null if no compiler has that file name.
+const Compiler* find_compiler(std::string_view file_name);
+/// Throws instead.
+const Compiler& compiler_named(std::string_view file_name);
+
+/// Which call it was. The values are stored.
+enum class Step : std::uint8_t {
+  compile = 0,
+  verify = 1,  ///< NVVM's check of its modules.
+  create = 2,  ///< nvJitLink read its options. Recorded only if that failed.
+  add = 3,     ///< nvJitLink read the last input. Likewise.
+};
+
+/// "compile", "verify", "create" or "add".
+std::string_view name_of(Step step);
+
+/// The values of `Input::kind`, which for a link is nvJitLink's number and for nvcc an extension.
+namespace input_kind {
+inline constexpr const char* source = "source";
+inline constexpr const char* header = "header";
+inline constexpr const char* module = "module";
+inline constexpr const char* lazy_module = "lazy module";
+inline constexpr const char* link_ltoir = "3";
+}  // namespace input_kind
+
+struct Input {
+  std::string kind;
+  std::string name;
+  std::string content;
+  std::string digest;  ///< Of what matters in the content.
+};
+
+struct Request {
+  const Compiler* compiler = nullptr;
+  Step step = Step::compile;
+  std::string name;  ///< The program's name, or the path of its source file.
+  std::vector<std::string> options;
+  std::vector<Input> inputs;
+  std::vector<std::string> expressions;  ///< Name expressions, sorted.
+  fs::path working_folder;
+
+  void add_input(std::string kind, std::string input_name, std::string content);
+};
+
+/// The keys of `Answer::outputs`. They are stored.
+namespace output {
+inline constexpr const char* ptx = "ptx";
+inline constexpr const char* cubin = "cubin";
+inline constexpr const char* ltoir = "ltoir";
+inline constexpr const char* optix_ir = "optixir";
+inline constexpr const char* tile_ir = "tileir";
+inline constexpr const char* file = "file";  ///< Any other file that nvcc makes.
+inline constexpr const char* preprocessed = "preprocessed";
+inline constexpr const char* log = "log";    ///< nvcc's standard error.
+inline constexpr const char* info = "info";  ///< nvJitLink's second log; nvcc's standard output.
+}  // namespace output
+
+struct Answer {
+  int status = 0;  ///< In the compiler's own codes.
+  std::map<std::string, std::string> outputs;
+  std::map<std::string, std::string> lowered_names;
+  std::string lineage;  ///< Of the recording that it was read from, if it was.
+
+  /// Empty if there is no such output.
+  std::string_view output(const char* label) const;
+};
+
+/// A digest of `content` that is blind to line endings if it is text.
+std::string content_digest(std::string_view content);
+/// The same, also blind to the blanks around PTX, which clients trim as they please.
+std::string code_digest(std::string_view code);
+
+std::string with_unix_line_endings(std::string_view text);
+
+/// Whether `content` is one of the files that a replay provides to be found but never compiled.
+bool is_placeholder(std::string_view content);
+
+}  // namespace kp::record

@@ -1,0 +1,67 @@
+#include "record/model/session.hpp"
+
+#include <algorithm>
+
+#include "core/digest.hpp"
+#include "core/stand_in_layout.h"
+
+namespace kp::record {
+
+fs::path Session::toolkit() const {
+  return folder_ / KERNELPACK_TOOLKIT_FOLDER;
+}
+
+fs::path Session::provided() const {
+  return folder_ / KERNELPACK_PROVIDED_FOLDER;
+}
+
+fs::path Session::loaded() const {
+  return folder_ / KERNELPACK_LOADED_FOLDER;
+}
+
+void Session::deposit(const fs::path& file, std::string_view bytes) {
+  if (!is_file(file)) {
+    AtomicFile writer(file);
+    writer.append(bytes);
+    writer.commit(AtomicFile::Durability::lazy);
+  }
+}
+
+void Session::add_note(std::string_view message, std::string_view subject) const {
+  std::error_code launcher_is_gone;  // The deposit then says so.
+  fs::create_directory(folder_ / "notes", launcher_is_gone);
+  deposit(folder_ / "notes" / Hasher().add(message).add(subject).finish().hex(), message);
+}
+
+std::vector<std::string> Session::notes() const {
+  std::vector<std::string> messages;
+  for (const fs::path& name : files_under(folder_ / "notes")) {
+    messages.push_back(read_file(folder_ / "notes" / name));
+  }
+  std::ranges::sort(messages);
+  return messages;
+}
+
+std::vector<fs::path> files_under(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator item(folder, error), end; !error && item != end;
+       item.increment(error)) {
+    // A writer that was killed may have left its temporary file.
+    if (is_file(item->path()) && item->path().extension() != ".tmp") {
+      files.push_back(item->path().lexically_relative(folder));
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+Archive open_for_replay(const fs::path& pack, const std::optional<PublicKey>& required_key) {
+  Archive archive(pack);
+  if (required_key) {
+    archive.require_signature(*required_key);
+  }
+  return archive;
+}
+
+}  // namespace kp::record

@@ -1,0 +1,63 @@
+#pragma once
+
+// The folder through which a launcher and its application's processes talk. Each file in it appears
+// whole or not at all, so any process may die at any moment.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file.hpp"
+#include "pack/archive.hpp"
+
+namespace kp::record {
+
+/// The environment variables that tell a stand-in what to do.
+namespace variable {
+inline constexpr const char* replay = "KERNELPACK_REPLAY";
+inline constexpr const char* replay_key = "KERNELPACK_REPLAY_KEY";
+inline constexpr const char* fallback = "KERNELPACK_FALLBACK";
+// The rest are private. A session with no pack to replay is a recording.
+inline constexpr const char* keep_source = "KERNELPACK_SESSION_SOURCE";
+}  // namespace variable
+
+class Session {
+ public:
+  explicit Session(fs::path folder) : folder_(std::move(folder)) {}
+
+  const fs::path& folder() const { return folder_; }
+
+  /// Laid out as a CUDA toolkit, with stand-ins and placeholders.
+  fs::path toolkit() const;
+  /// Links to the stand-ins that are found even where there is no real library.
+  fs::path provided() const;
+  /// Links to the real libraries that the application loaded, by their file names.
+  fs::path loaded() const;
+  fs::path recordings() const { return folder_ / "recordings"; }
+  fs::path facts() const { return folder_ / "facts"; }
+  fs::path headers() const { return folder_ / "headers"; }
+  fs::path caches() const { return folder_ / "caches"; }
+  /// Exists once a stand-in for nvcc has had trouble with the shared store.
+  fs::path store_trouble() const { return folder_ / "store trouble"; }
+
+  /// Writes a file, unless another process has.
+  static void deposit(const fs::path& file, std::string_view bytes);
+
+  /// Leaves a message for the launcher: a miss, or why something was not recorded.
+  void add_note(std::string_view message, std::string_view subject) const;
+  /// Sorted, and each once for each subject.
+  std::vector<std::string> notes() const;
+
+ private:
+  fs::path folder_;
+};
+
+/// The regular files at any depth of `folder`, relative to it and sorted.
+std::vector<fs::path> files_under(const fs::path& folder);
+
+/// Opens the pack that is to be replayed. Launchers and stand-ins open it nowhere else.
+Archive open_for_replay(const fs::path& pack, const std::optional<PublicKey>& required_key);
+
+}  // namespace kp::record
