@@ -1,0 +1,75 @@
+#include <algorithm>
+
+#include "cli/building.hpp"
+#include "cli/commands.hpp"
+#include "cli/python_sources.hpp"
+#include "core/log.hpp"
+
+namespace kp::cli {
+namespace {
+
+/// A path as a Makefile has it.
+std::string escaped_for_make(const fs::path& path) {
+  return replace_all(replace_all(replace_all(path.native(), "$", "$$"), "#", "\\#"), " ", "\\ ");
+}
+
+void write_depfile(const fs::path& depfile, const fs::path& pack,
+                   const std::vector<fs::path>& sources, const std::vector<fs::path>& headers) {
+  std::string rule = escaped_for_make(pack) + ":";
+  for (const auto* files : {&sources, &headers}) {
+    for (const fs::path& file : *files) {
+      rule += " \\\n  " + escaped_for_make(fs::weakly_canonical(file));
+    }
+  }
+  write_file(depfile, rule + "\n");
+}
+
+int run_build(const Arguments& arguments) {
+  const fs::path file = output_file(arguments);
+  const PackOptions pack{.targets = chosen_targets(arguments, "sm_80,sm_90,compute_80,cpu"),
+                         .listings = !arguments.has("--no-listings")};
+  const BuildOptions how = build_options(arguments);
+  const std::vector<fs::path> sources(arguments.operands().begin(), arguments.operands().end());
+  const bool has_python = std::ranges::any_of(sources, is_python_source);
+  if (arguments.has("--block-dim") && !has_python) {
+    fail_usage("--block-dim is only for Warp's kernels.");
+  }
+
+  const BuildSummary summary =
+      has_python
+          ? build_in_python(arguments, file,
+                            arguments.has("--target") ? pack.targets : std::vector<Target>())
+          : build_pack(modules_from_files(sources, arguments.compiler_options()), file, pack, how);
+  show_log(summary.log);
+  if (const auto depfile = arguments.value("--depfile")) {
+    write_depfile(*depfile, file, sources, summary.headers);
+  }
+  if (arguments.has("--json")) {
+    print(formatted("{{\"compiled\": {}, \"cached\": {}}}\n", summary.compiled, summary.cached));
+  } else if (how.progress) {
+    write_log(formatted("wrote {}, {}: {} compiled, {} cached", file.string(),
+                        format_size(fs::file_size(file)), summary.compiled, summary.cached));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command build_command() {
+  return {
+      .name = "build",
+      .usage = "SOURCE... -o PACK [--target T,...] [OPTIONS] [--json]",
+      .summary = "Compile sources into a pack, each a module named after its stem.",
+      .flags = building_flags(
+          "The pack to write.", "By default sm_80,sm_90,compute_80,cpu.",
+          {{"--no-listings", "", "Leave out the PTX of each cubin, which inspect --ptx shows."},
+           {"--block-dim", "N", "Threads in a block of a Warp module; by default its own option."},
+           {"--depfile", "FILE", "Write a Makefile rule with every header that was read."},
+           {"--json", "", "Print how many images were compiled, and how many cached."}}),
+      .fewest_operands = 1,
+      .most_operands = Command::any_number,
+      .takes_compiler_options = true,
+      .run = run_build};
+}
+
+}  // namespace kp::cli

@@ -1,0 +1,122 @@
+#include "cli/building.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "core/target_choice.hpp"
+
+namespace kp::cli {
+namespace {
+
+void show_progress(const BuildProgress& progress) {
+  // The cursor returns to the start, so that a message can take the line's place.
+  const std::string line =
+      progress.done == progress.total
+          ? ""
+          : formatted("[{}/{}] {}", progress.done, progress.total, progress.finished);
+  show_log(formatted("\033[K{}\r", line));
+}
+
+CodeType output_type(const fs::path& file) {
+  constexpr CodeType written[] = {CodeType::ptx, CodeType::cubin, CodeType::ltoir, CodeType::fatbin,
+                                  CodeType::shared_object};
+  const auto type = code_type_of(file);
+  if (std::ranges::count(written, type) == 0) {
+    fail_usage(
+        "The extension of {} must say what to make: .ptx, .cubin, .ltoir, .fatbin, .so or .kpk.",
+        file.string());
+  }
+  return *type;
+}
+
+}  // namespace
+
+std::vector<Flag> building_flags(std::string_view output_help, std::string_view target_help,
+                                 std::vector<Flag> more) {
+  std::vector<Flag> flags = {
+      {"-o --output", "FILE", output_help},
+      {"--target -arch --gpu-architecture", "T,...", target_help},
+      {"-j --jobs", "N", "How many compilers run at once; by default one on each core."},
+      {"--timeout", "SECONDS", "Stop a compiler that takes longer; by default 1800."},
+      {"--no-cache", "", "Neither read nor write the cache."},
+  };
+  flags.insert(flags.end(), more.begin(), more.end());
+  return flags;
+}
+
+BuildOptions build_options(const Arguments& arguments) {
+  BuildOptions how{.cache = {.enabled = !arguments.has("--no-cache")},
+                   .jobs = static_cast<unsigned>(arguments.number("-j", 1, 0))};
+  if (arguments.has("--timeout")) {
+    how.timeout = std::chrono::seconds(arguments.number("--timeout", 1, 0));
+  }
+  if (::isatty(STDERR_FILENO) != 0) {
+    how.progress = show_progress;
+  }
+  return how;
+}
+
+std::vector<Target> chosen_targets(const Arguments& arguments, std::string_view fallback) {
+  if (fallback.empty()) {
+    arguments.required("--target");
+  }
+  const std::string names =
+      arguments.has("--target") ? join(arguments.values("--target"), ",") : std::string(fallback);
+  return as_usage([&] { return Target::parse_list(names); });
+}
+
+fs::path output_file(const Arguments& arguments) {
+  fs::path file = arguments.required("-o");
+  for (const std::string& input : arguments.operands()) {
+    std::error_code absent;
+    if (fs::equivalent(input, file, absent)) {
+      fail_usage("{} is an input, and the output would replace it.", file.string());
+    }
+  }
+  return file;
+}
+
+void show_log(std::string_view log) {
+  std::fwrite(log.data(), 1, log.size(), stderr);
+}
+
+void build_file(const Arguments& arguments, Request request, bool stop_early) {
+  const fs::path file = output_file(arguments);
+  const std::vector<Target> targets = chosen_targets(arguments);
+  const std::optional<CodeType> type =
+      file.extension() == ".kpk" ? std::nullopt : std::optional(output_type(file));
+  if (type && type != CodeType::fatbin && targets.size() > 1) {
+    fail_usage("{} holds one target. For several, write a .fatbin or a .kpk.", file.string());
+  }
+  std::ranges::transform(arguments.operands(), std::back_inserter(request.inputs),
+                         Source::from_file);
+  if (!type) {
+    const ModuleDefinition module{fs::path(request.inputs.front().name).stem(), request.inputs,
+                                  request.options};
+    return show_log(build_pack({&module, 1}, file, {targets}, build_options(arguments)).log);
+  }
+
+  std::vector<Request> requests;
+  for (const Target target : targets) {
+    request.target =
+        type == CodeType::ptx && target.is_gpu() ? with_kind(target, Target::Kind::ptx) : target;
+    const CodeType wanted = type == CodeType::fatbin ? loadable_type(target) : *type;
+    if (stop_early || wanted != loadable_type(request.target)) {
+      request.output = wanted;
+    }
+    requests.push_back(request);
+  }
+  std::vector<Image> images;
+  std::string last_log;
+  for (BuiltImage& built : build(requests, build_options(arguments))) {
+    if (built.log != last_log) {
+      show_log(last_log = built.log);
+    }
+    images.push_back(std::move(built.image));
+  }
+  (type == CodeType::fatbin ? make_fatbin(images) : images.front()).save(file);
+}
+
+}  // namespace kp::cli

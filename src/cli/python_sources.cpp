@@ -1,0 +1,136 @@
+#include "cli/python_sources.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "compile/home.hpp"
+#include "core/log.hpp"
+
+namespace kp::cli {
+namespace {
+
+/// The first argument takes the current folder's place on the path.
+constexpr const char* python_start = R"(
+import importlib.util, sys
+sys.path[:1] = filter(None, [sys.argv.pop(1)])
+if importlib.util.find_spec("kernelpack") is None:
+    sys.exit(127)
+importlib.import_module("kernelpack._build_worker").main()
+)";
+constexpr int package_missing = 127;
+
+fs::path find_python() {
+  if (const auto chosen = environment("KERNELPACK_PYTHON")) {
+    return *chosen;
+  }
+  if (const auto note = find_installed("python/interpreter.txt")) {
+    return read_file(*note);  // In a build folder, the one that the package was built for.
+  }
+  return "python3";
+}
+
+/// Gives the status that `waitpid` does. What the program prints goes to standard error.
+int run_python(std::vector<std::string> words) {
+  std::vector<char*> pointers;
+  std::ranges::transform(words, std::back_inserter(pointers),
+                         [](auto& word) { return word.data(); });
+  pointers.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  pid_t process = 0;
+  const int failure =
+      ::posix_spawnp(&process, pointers[0], &actions, nullptr, pointers.data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) {
+    fail(ErrorKind::not_found,
+         "Cannot start {} to build Python sources: {}. Set KERNELPACK_PYTHON.", words[0],
+         std::generic_category().message(failure));
+  }
+  int status = 0;
+  while (::waitpid(process, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
+/// A report is pairs of a label and a text, each ended by a zero byte.
+BuildSummary read_report(const std::string& report) {
+  BuildSummary summary;
+  const auto parts = split(report, '\0');
+  for (std::size_t i = 0; i + 1 < parts.size(); i += 2) {
+    const std::string_view label = parts[i];
+    const std::string_view text = parts[i + 1];
+    if (label == "error") {
+      fail(ErrorKind::compile, "{}", text);
+    } else if (label == "warning") {
+      report_warning(text);
+    } else if (label == "log") {
+      summary.log = text;
+    } else if (label == "header") {
+      summary.headers.emplace_back(text);
+    } else if (label == "compiled" || label == "cached") {
+      (label == "cached" ? summary.cached : summary.compiled) =
+          parse_number<std::size_t>(text).value_or(0);
+    }
+  }
+  return summary;
+}
+
+}  // namespace
+
+bool is_python_source(const fs::path& file) {
+  return file.extension() == ".py";
+}
+
+BuildSummary build_in_python(const Arguments& arguments, const fs::path& file,
+                             const std::vector<Target>& targets) {
+  const TemporaryFolder folder;
+  const fs::path report = folder.path() / "report";
+  const fs::path python = find_python();
+  const auto package = find_installed("python/kernelpack");
+  std::vector<std::string> words = {python,
+                                    "-c",
+                                    python_start,
+                                    package ? package->parent_path() : "",
+                                    "--report=" + report.string(),
+                                    "--pack=" + file.string()};
+  for (const std::string& source : arguments.operands()) {
+    words.push_back("--source=" + source);
+  }
+  for (const Target target : targets) {
+    words.push_back("--target=" + target.name());
+  }
+  for (const std::string& flag : arguments.compiler_options().flags()) {
+    words.push_back("--flag=" + flag);
+  }
+  for (const char* flag : {"-j", "--timeout", "--block-dim"}) {
+    if (arguments.has(flag)) {
+      words.insert(words.end(), {flag, std::to_string(arguments.number(flag, 1, 0))});
+    }
+  }
+  for (const char* flag : {"--no-cache", "--no-listings"}) {
+    if (arguments.has(flag)) {
+      words.emplace_back(flag);
+    }
+  }
+
+  const int status = run_python(std::move(words));
+  if (WIFEXITED(status) && WEXITSTATUS(status) == package_missing) {
+    fail(ErrorKind::not_found,
+         "Building Python sources needs kernelpack's Python package, which {} lacks. Install it "
+         "with: pip install 'kernelpack[warp]' (or [numba]), or set KERNELPACK_PYTHON.",
+         python.string());
+  }
+  if (status != 0 || !is_file(report)) {
+    fail(ErrorKind::compile, "{} stopped with {} {} before the build was done.", python.string(),
+         WIFSIGNALED(status) ? "signal" : "status",
+         WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+  }
+  return read_report(read_file(report));
+}
+
+}  // namespace kp::cli

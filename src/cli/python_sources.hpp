@@ -1,0 +1,21 @@
+#pragma once
+
+// Warp's and Numba's compilers are Python packages, so a build with .py sources is done by
+// kernelpack's own, in a Python that this starts.
+
+#include <vector>
+
+#include "cli/command.hpp"
+#include "core/file.hpp"
+#include "kernelpack/build.hpp"
+
+namespace kp::cli {
+
+bool is_python_source(const fs::path& file);
+
+/// Does all that the `build` command's `arguments` ask, but report. With no `targets`, each module
+/// is built for those of the usual ones that it can be.
+BuildSummary build_in_python(const Arguments& arguments, const fs::path& file,
+                             const std::vector<Target>& targets);
+
+}  // namespace kp::cli

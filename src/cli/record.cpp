@@ -1,0 +1,59 @@
+#include "cli/building.hpp"
+#include "cli/commands.hpp"
+#include "cli/recordings.hpp"
+#include "core/log.hpp"
+
+namespace kp::cli {
+namespace {
+
+std::string recording_summary(const RecordReport& report, const std::string& pack) {
+  if (!report.written) {
+    return formatted("The command failed before it compiled anything, so {} was not written.",
+                     pack);
+  }
+  std::vector<std::string> amounts;
+  amounts.reserve(report.compiles.size() + report.cache_files.size());
+  for (const auto& [compiler, count] : report.compiles) {
+    amounts.push_back(counted(count, compiler + (compiler == "nvJitLink" ? " link" : " compile")));
+  }
+  for (const auto& [framework, count] : report.cache_files) {
+    amounts.push_back(counted(count, framework + " file"));
+  }
+  if (amounts.empty()) {
+    return formatted("Recorded nothing in {}: the command called no compiler that can be seen.",
+                     pack);
+  }
+  return formatted("Recorded {} in {}{}.", enumerate(amounts), pack,
+                   report.rebuilt == 0
+                       ? ""
+                       : formatted(", and built {} more for other targets", report.rebuilt));
+}
+
+int run_record(const Arguments& arguments) {
+  const std::string pack = arguments.required("-o");
+  RecordOptions options{.append = arguments.has("--append"),
+                        .keep_source = arguments.has("--keep-source")};
+  if (arguments.has("--target")) {
+    options.targets = chosen_targets(arguments);
+  }
+  const RecordReport report = kp::record_command(pack, arguments.command(), options);
+  write_log(recording_summary(report, pack));
+  list_messages("warning: The recording is not complete.", report.problems);
+  return pass_status_on(report.status);
+}
+
+}  // namespace
+
+Command record_command() {
+  return {.name = "record",
+          .usage = "-o PACK [--append] [--keep-source] [--target T,...] -- COMMAND...",
+          .summary = "Run an application, and keep all that it compiles.",
+          .flags = {{"-o --output", "PACK", "The pack to write."},
+                    {"--append", "", "Add to the pack instead of replacing it."},
+                    {"--keep-source", "", "Store the source too, for `retarget`."},
+                    {"--target", "T,...", "Build every recording for these GPUs as well."}},
+          .takes_command = true,
+          .run = run_record};
+}
+
+}  // namespace kp::cli

@@ -1,0 +1,5 @@
+#include <base.h>
+
+__global__ void answer(int* out) {
+  *out = base + OFFSET;
+}
