@@ -1,0 +1,269 @@
+#include "kernelpack/array/elementwise.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "array/builtin.hpp"
+#include "array/layout.hpp"
+#include "array/operation_rules.hpp"
+#include "array/outliers.hpp"
+#include "array/walk.hpp"
+#include "core/text.hpp"
+
+namespace kp {
+
+using namespace arrays;
+
+namespace {
+
+bool is_weak(const Operand& operand) {
+  return operand.number() != nullptr && operand.number()->is_weak();
+}
+
+bool is_negative_integer(const Number& number) {
+  const auto* value = std::get_if<std::int64_t>(&number.value());
+  return value != nullptr && *value < 0;
+}
+
+bool is_comparison(BinaryOperation operation) {
+  return operation >= BinaryOperation::equal && operation <= BinaryOperation::greater_equal;
+}
+
+/// The type that the operands are converted to before the operation.
+ScalarType input_type(const OperationRule& rule, std::span<const Operand> inputs) {
+  const ScalarType common = result_type(inputs);
+  if (kind_of(common) > rule.highest || (rule.refuses_bool && common == ScalarType::boolean)) {
+    fail(ErrorKind::invalid_argument, "{} is not defined for {}. Convert with astype first.",
+         rule.name, name_of(common));
+  }
+  const bool integers_only = std::ranges::all_of(
+      inputs, [](const Operand& input) { return kind_of(input.type()) <= Kind::integer; });
+  if (rule.lowest == Kind::boolean || !integers_only) {
+    return common;
+  }
+  ScalarType type = smallest_of(rule.lowest);
+  if (rule.lowest == Kind::integer) {
+    return common == ScalarType::boolean ? type : common;
+  }
+  for (const Operand& input : inputs) {
+    type = is_weak(input) && common != ScalarType::int64 ? type : promote_types(type, input.type());
+  }
+  return type;
+}
+
+/// Where results of type `result` are computed to, and how they then get to the caller's array.
+class Destination {
+ public:
+  Destination(std::string_view who, std::span<const Operand> inputs, ScalarType result,
+              const std::optional<Array>& out)
+      : out_(out), array_(choose(who, inputs, result, out)) {}
+
+  const Array& array() const { return array_; }
+
+  /// An operand that stays as it is while `array()` is written.
+  Operand protect(const Operand& input) const { return out_ ? clear_of(array_, input) : input; }
+
+  Array finish() const {
+    if (out_) {
+      out_->assign(array_);
+    }
+    return out_.value_or(array_);
+  }
+
+ private:
+  static Array choose(std::string_view who, std::span<const Operand> inputs, ScalarType result,
+                      const std::optional<Array>& out) {
+    const Stream stream = common_stream(who, inputs);
+    Shape shape = common_shape(who, inputs);
+    if (!out) {
+      return {stream, std::move(shape), result};
+    }
+    check_output(who, *out, stream.device());
+    const Operand both[] = {restride(*out, shape, Strides(shape.size())), *out};
+    if (common_shape(who, both) != out->shape()) {
+      fail(ErrorKind::invalid_argument, "{}: the result has the shape {}, and the output {}.", who,
+           describe(shape), describe(out->shape()));
+    }
+    if (!may_store(out->type(), result)) {
+      fail(ErrorKind::invalid_argument, "{}: the result is {}, which cannot be stored as {}.", who,
+           name_of(result), name_of(out->type()));
+    }
+    return out->type() == result ? *out : Array(out->stream(), out->shape(), result);
+  }
+
+  const std::optional<Array>& out_;
+  Array array_;
+};
+
+void run_general(Walk& walk, const char* arity, int operation, ScalarType type) {
+  const ScalarType working = working_type(type);
+  const Kind kind = kind_of(working);
+  const std::string module = kind == Kind::real      ? std::string("kp_real_") + arity
+                             : kind == Kind::complex ? "kp_complex"
+                                                     : "kp_integer";
+  walk.run(builtin_kernel(elementwise_pack(), module, arity, working, walk.device()), operation);
+}
+
+/// Uses a dense kernel if there is one for the case.
+bool try_dense(const Walk& walk, BinaryOperation operation, const Operand& a, const Operand& b,
+               ScalarType type) {
+  const Kind kind = kind_of(type);
+  const auto fits = [&](const Operand& input, int index) {
+    return input.number() != nullptr || walk.is_dense(index, type);
+  };
+  if (operation > BinaryOperation::divide || (kind != Kind::integer && kind != Kind::real) ||
+      !walk.is_dense(0, type) || !fits(a, 1) || !fits(b, 2)) {
+    return false;
+  }
+  std::uint64_t constant = 0;
+  if (const Number* number = a.number() != nullptr ? a.number() : b.number()) {
+    std::memcpy(&constant, number->as(type).bytes().data(), sizeof constant);
+  }
+  const DenseLaunch dense = dense_launch(walk.stream(), walk.size(), size_of(type));
+  const auto& operands = walk.plan().operands;
+  walk.launch(builtin_kernel(elementwise_pack(), "kp_arithmetic", "arithmetic",
+                             kind == Kind::integer ? bits_type(type) : type, walk.device()),
+              dense.config, operands[0].data, walk.size(), dense.rounds,
+              static_cast<int>(operation), operands[1].data, operands[2].data, constant);
+  return true;
+}
+
+Array run_binary(BinaryOperation operation, const Operand& a, const Operand& b, ScalarType type,
+                 const std::optional<Array>& out) {
+  const OperationRule& rule = rule_of(operation);
+  const Operand inputs[] = {as_input(a, type), as_input(b, type)};
+  const Destination destination(rule.name, inputs, rule.result_for(type), out);
+  const Operand operands[] = {destination.array(), destination.protect(inputs[0]),
+                              destination.protect(inputs[1])};
+  Walk walk(destination.array().shape(), operands);
+  if (walk.size() > 0 && !try_dense(walk, operation, a, b, type)) {
+    run_general(walk, "binary", static_cast<int>(operation), type);
+  }
+  return destination.finish();
+}
+
+/// Exact for integers of any sign and size, which no one type holds.
+Array compare_integers(BinaryOperation operation, const Operand& a, const Operand& b,
+                       const std::optional<Array>& out) {
+  if (a.type() != ScalarType::uint64 && b.type() != ScalarType::uint64) {
+    return run_binary(operation, a, b, ScalarType::int64, out);
+  }
+  const bool signed_first = is_signed_integer(a.type());
+  const Operand& other = signed_first ? a : b;
+  const bool may_be_negative = other.number() != nullptr ? is_negative_integer(*other.number())
+                                                         : is_signed_integer(other.type());
+  if (!may_be_negative) {
+    return run_binary(operation, a, b, ScalarType::uint64, out);
+  }
+  // Where the signed operand is negative, it is the smaller one.
+  const bool wants_less =
+      operation == BinaryOperation::less || operation == BinaryOperation::less_equal;
+  const bool answer = operation == BinaryOperation::not_equal ||
+                      (operation != BinaryOperation::equal && wants_less == signed_first);
+  const Operand wrapped = other.array() != nullptr ? other : Operand(0);
+  const Array as_unsigned = run_binary(operation, signed_first ? wrapped : a,
+                                       signed_first ? b : wrapped, ScalarType::uint64, {});
+  const BinaryOperation sign_test = answer ? BinaryOperation::less : BinaryOperation::greater_equal;
+  const Operand by_sign = other.array() != nullptr ? Operand(apply(sign_test, other, 0)) : answer;
+  return apply(answer ? BinaryOperation::logical_or : BinaryOperation::logical_and, as_unsigned,
+               by_sign, out);
+}
+
+void check_integer_exponent(const Operand& exponent) {
+  const bool negative =
+      exponent.number() != nullptr
+          ? is_negative_integer(*exponent.number())
+          : is_signed_integer(exponent.type()) &&
+                find_outlier(*exponent.array(), 0, std::numeric_limits<std::int64_t>::max());
+  if (negative) {
+    fail(ErrorKind::invalid_argument,
+         "pow: an integer cannot be raised to a negative power. Convert it to a float first.");
+  }
+}
+
+Array scale_by_power_of_two(const Operand& x, const Operand& exponent,
+                            const std::optional<Array>& out) {
+  if (kind_of(exponent.type()) > Kind::integer) {
+    fail(ErrorKind::invalid_argument, "ldexp: the exponent must be an integer, not {}.",
+         name_of(exponent.type()));
+  }
+  const ScalarType type = input_type(rule_of(BinaryOperation::ldexp), {&x, 1});
+  return run_binary(BinaryOperation::ldexp, x, exponent, type, out);
+}
+
+/// Whether the operation leaves every value of `type` as it is.
+bool changes_nothing(UnaryOperation operation, ScalarType type) {
+  switch (operation) {
+    case UnaryOperation::positive:
+      return true;
+    case UnaryOperation::conj:
+      return kind_of(type) != Kind::complex;
+    case UnaryOperation::floor:
+    case UnaryOperation::ceil:
+    case UnaryOperation::trunc:
+    case UnaryOperation::round:
+      return kind_of(type) <= Kind::integer;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+Array apply(UnaryOperation operation, const Array& x, const std::optional<Array>& out) {
+  const OperationRule& rule = rule_of(operation);
+  const Operand inputs[] = {x};
+  ScalarType type = input_type(rule, inputs);
+  if (type == ScalarType::boolean && operation == UnaryOperation::bitwise_invert) {
+    operation = UnaryOperation::logical_not;
+  } else if (type == ScalarType::boolean && operation == UnaryOperation::round) {
+    type = ScalarType::float16;
+  }
+  const Destination destination(rule.name, inputs, rule.result_for(type), out);
+  if (changes_nothing(operation, type)) {
+    destination.array().assign(x);
+    return destination.finish();
+  }
+  // A kernel for real numbers stores no integers.
+  const bool detour = rule.result == OperationRule::Result::int32;
+  const Array target =
+      detour ? Array(x.stream(), x.shape(), working_type(type)) : destination.array();
+  const Operand operands[] = {target, destination.protect(x)};
+  Walk walk(target.shape(), operands);
+  run_general(walk, "unary", static_cast<int>(operation), type);
+  if (detour) {
+    destination.array().assign(target);
+  }
+  return destination.finish();
+}
+
+Array apply(BinaryOperation operation, const Operand& a, const Operand& b,
+            const std::optional<Array>& out) {
+  const OperationRule& rule = rule_of(operation);
+  const bool integers = kind_of(a.type()) <= Kind::integer && kind_of(b.type()) <= Kind::integer;
+  if (integers && is_comparison(operation)) {
+    return compare_integers(operation, a, b, out);
+  }
+  if (operation == BinaryOperation::ldexp) {
+    return scale_by_power_of_two(a, b, out);
+  }
+  const auto prepared = [&](const Operand& input) {
+    const bool logical = operation >= BinaryOperation::logical_and && input.number() != nullptr;
+    return logical ? input.number()->as(ScalarType::boolean) : input;
+  };
+  const Operand inputs[] = {prepared(a), prepared(b)};
+  const ScalarType type = integers && operation == BinaryOperation::divide
+                              ? ScalarType::float64
+                              : input_type(rule, inputs);
+  if (operation == BinaryOperation::pow && kind_of(type) == Kind::integer) {
+    check_integer_exponent(b);
+  }
+  if (operation == BinaryOperation::pow && a.array() != nullptr && b.number() != nullptr &&
+      b.number()->as(ScalarType::complex128).value() == Number::Value(std::complex(2.0))) {
+    return run_binary(BinaryOperation::multiply, a, a, type, out);
+  }
+  return run_binary(operation, inputs[0], inputs[1], type, out);
+}
+
+}  // namespace kp

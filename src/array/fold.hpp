@@ -1,0 +1,48 @@
+#pragma once
+
+// Splits reductions and scans, built in or a user's own, into passes of the kernels in fold.cuh.
+
+#include <functional>
+#include <vector>
+
+#include "array/walk.hpp"
+#include "kernelpack/array/reductions.hpp"
+
+namespace kp::arrays {
+
+struct Fold {
+  std::string_view name;
+  ScalarType result;
+  /// What the kernels compute in, and so the type of the totals between passes.
+  ScalarType working;
+  FoldPass pass{};
+
+  /// Launches one pass. A scan's gives totals or results, as `pass.totals_only` says.
+  std::function<void(Walk& walk, Tiling tiling, const FoldPass& pass)> run;
+  /// If there is a quicker way for a contiguous row, does the whole job and returns true.
+  std::function<bool(Walk& walk, const FoldPass& pass)> try_dense;
+  /// If set, reduces `count` layers of an elementwise walk's input, which are `stride` apart.
+  std::function<void(Walk& walk, Index count, Index stride)> run_layers;
+};
+
+/// The axes that `options` reduce, in no particular order.
+Axes reduced_axes(const ReduceOptions& options, int ndim);
+
+/// `inputs` are broadcast together. `options.type` is not looked at.
+Array reduce_with(const Fold& fold, std::vector<Operand> inputs, const ReduceOptions& options);
+Array scan_with(const Fold& fold, std::vector<Operand> inputs, const ScanOptions& options);
+
+/// The fold of a built-in reduction of elements that are converted to `type`.
+Fold builtin_fold(FoldOperation operation, ScalarType type);
+
+/// `x`, converted if the kernels' own conversion to the type of the fold would differ from NumPy's.
+/// Sets `type` if it is not set.
+Array fold_input(FoldOperation operation, const Array& x, std::optional<ScalarType>& type);
+
+/// Whether the first input is a row that a GPU has a dense kernel for, which computes in `working`.
+bool has_dense_fold(const Walk& walk, ScalarType working);
+
+/// Whether a CPU can use the kernels that fold contiguous rows with whole warps.
+bool is_row_fold(const Walk& walk, Tiling tiling, const FoldPass& pass, ScalarType working);
+
+}  // namespace kp::arrays

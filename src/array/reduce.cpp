@@ -1,0 +1,157 @@
+// The built-in reductions.
+
+#include <algorithm>
+
+#include "array/builtin.hpp"
+#include "array/fold.hpp"
+#include "array/layout.hpp"
+#include "array/types.hpp"
+#include "core/text.hpp"
+
+namespace kp {
+namespace arrays {
+namespace {
+
+constexpr std::string_view fold_names[] = {"sum", "prod", "min", "max", "any", "all"};
+
+bool gives_truth(FoldOperation operation) {
+  return operation == FoldOperation::any || operation == FoldOperation::all;
+}
+
+Kernel reduce_kernel(std::string name, ScalarType type, Device device) {
+  return builtin_kernel(reduce_pack(), "kp_reduce", std::move(name), type, device);
+}
+
+/// Reduces one contiguous row on a GPU: a total for each block, then those in one block.
+bool try_dense_reduce(const Walk& walk, const FoldPass& pass, ScalarType working) {
+  const auto operation = static_cast<FoldOperation>(pass.operation);
+  const auto& operands = walk.plan().operands;
+  const auto stored = static_cast<ScalarType>(operands[fold_first_input].storage);
+  if (!has_dense_fold(walk, working) || operation == FoldOperation::prod ||
+      gives_truth(operation) || (pass.product && !walk.is_dense(fold_first_input + 1, stored))) {
+    return false;
+  }
+  constexpr Index least_span_bytes = 32768;
+  constexpr Index most_blocks = 8192;
+  const Index least_span = least_span_bytes / static_cast<Index>(size_of(stored));
+  const Index span = blocks(blocks(walk.size(), most_blocks), least_span) * least_span;
+  const Index block_count = blocks(walk.size(), span);
+
+  const std::string name = formatted("dense_{}", fold_names[pass.operation]);
+  const Kernel first = reduce_kernel(name, stored, walk.device());
+  const void* values = operands[fold_first_input].data;
+  const void* factors = pass.product ? operands[fold_first_input + 1].data : nullptr;
+  const LaunchConfig config{.grid = block_count, .block = dense_reduce_threads};
+  if (block_count == 1) {
+    walk.launch(first, config, operands[fold_output], values, factors, walk.size(), span);
+    return true;
+  }
+  const Array totals(walk.stream(), block_count, working);
+  const Access access{.data = totals.data(), .storage = static_cast<Storage>(working)};
+  walk.launch(first, config, access, values, factors, walk.size(), span);
+  walk.launch(reduce_kernel(name, working, walk.device()), {.grid = 1, .block = config.block},
+              operands[fold_output], totals, nullptr, block_count, block_count);
+  return true;
+}
+
+}  // namespace
+
+bool has_dense_fold(const Walk& walk, ScalarType working) {
+  constexpr ScalarType types[] = {ScalarType::int32, ScalarType::int64, ScalarType::float32,
+                                  ScalarType::float64};
+  return walk.device().is_gpu() && walk.size() > 0 &&
+         std::ranges::any_of(types, [&](ScalarType type) {
+           return walk.is_dense(fold_first_input, type) && working_type(type) == working;
+         });
+}
+
+bool is_row_fold(const Walk& walk, Tiling tiling, const FoldPass& pass, ScalarType working) {
+  const auto is_plain_row = [&](int operand) {
+    const Access& access = walk.plan().operands[operand];
+    return access.storage == static_cast<Storage>(working) && access.column_stride == 1;
+  };
+  return !walk.device().is_gpu() && tiling.team == 32 && kind_of(working) == Kind::real &&
+         is_plain_row(fold_first_input) && (!pass.product || is_plain_row(fold_first_input + 1)) &&
+         (pass.totals_only || is_plain_row(fold_output));
+}
+
+Fold builtin_fold(FoldOperation operation, ScalarType type) {
+  const ScalarType working = working_type(type);
+  return {
+      .name = fold_names[static_cast<int>(operation)],
+      .result = gives_truth(operation) ? ScalarType::boolean : type,
+      .working = working,
+      .pass = {.operation = static_cast<int>(operation)},
+      .run =
+          [=](Walk& walk, Tiling tiling, const FoldPass& pass) {
+            const char* name = is_row_fold(walk, tiling, pass, working) ? "row_reduce" : "reduce";
+            walk.run_tiled(reduce_kernel(name, working, walk.device()), tiling, pass);
+          },
+      .try_dense = [=](Walk& walk,
+                       const FoldPass& pass) { return try_dense_reduce(walk, pass, working); },
+  };
+}
+
+Array fold_input(FoldOperation operation, const Array& x, std::optional<ScalarType>& type) {
+  if (static_cast<std::size_t>(operation) >= std::size(fold_names)) {
+    fail(ErrorKind::invalid_argument, "There is no fold with the number {}.",
+         static_cast<int>(operation));
+  }
+  if (!type) {
+    const bool widens = operation <= FoldOperation::prod && kind_of(x.type()) <= Kind::integer;
+    const bool has_sign = x.type() == ScalarType::boolean || is_signed_integer(x.type());
+    type = widens ? (has_sign ? ScalarType::int64 : ScalarType::uint64) : x.type();
+  }
+  return holds(*type, x.type()) ? x : x.astype(*type);
+}
+
+}  // namespace arrays
+
+using namespace arrays;
+
+Array reduce(FoldOperation operation, const Array& x, const ReduceOptions& options) {
+  std::optional<ScalarType> type = options.type;
+  const Array input = fold_input(operation, x, type);
+  Fold fold = builtin_fold(operation, *type);
+  if (!x.device().is_gpu() && kind_of(fold.working) != Kind::complex) {
+    fold.run_layers = [&](Walk& walk, Index count, Index stride) {
+      walk.run(reduce_kernel("layer_reduce", fold.working, x.device()), fold.pass.operation, count,
+               stride);
+    };
+  }
+  if (operation == FoldOperation::min || operation == FoldOperation::max) {
+    for (const int axis : reduced_axes(options, x.ndim())) {
+      if (x.shape()[axis] == 0) {
+        fail(ErrorKind::invalid_argument, "{}: an array of shape {} has nothing along axis {}.",
+             fold.name, describe(x.shape()), axis);
+      }
+    }
+  }
+  return reduce_with(fold, {input}, options);
+}
+
+Array dot(const Array& a, const Array& b) {
+  Fold fold = builtin_fold(FoldOperation::sum, promote_types(a.type(), b.type()));
+  fold.name = "dot";
+  fold.pass.product = true;
+  if (a.ndim() == 0 || b.ndim() == 0) {
+    return reduce_with(fold, {a, b}, {.axes = Axes()});
+  }
+  Axes order = reduced_axes({}, b.ndim());
+  if (b.ndim() > 1) {
+    std::swap(order[b.ndim() - 2], order.back());
+  }
+  const Array right = select_axes(b, order);
+  if (a.shape().back() != right.shape().back()) {
+    fail(ErrorKind::invalid_argument, "dot: the shapes {} and {} do not fit, as {} is not {}.",
+         describe(a.shape()), describe(b.shape()), a.shape().back(), right.shape().back());
+  }
+  // The other axes of `b` come between those of `a` and the axis that is summed.
+  Shape shape = a.shape();
+  Strides strides = a.strides();
+  shape.insert(shape.end() - 1, b.ndim() - 1, 1);
+  strides.insert(strides.end() - 1, b.ndim() - 1, 0);
+  return reduce_with(fold, {restride(a, shape, strides), right}, {.axes = Axes{-1}});
+}
+
+}  // namespace kp

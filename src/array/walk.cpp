@@ -1,0 +1,201 @@
+#include "array/walk.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+
+#include "core/text.hpp"
+
+namespace kp::arrays {
+namespace {
+
+static_assert(int(Storage::boolean) == int(ScalarType::boolean) &&
+              int(Storage::float16) == int(ScalarType::float16) &&
+              int(Storage::float32) == int(ScalarType::float32) &&
+              int(Storage::complex128) == int(ScalarType::complex128));
+
+constexpr Index warp_size = 32;
+constexpr Index gpu_block_threads = 256;
+constexpr Index gpu_tile_rounds = 4;
+/// The SIMD width of the elementwise kernels. A wider team would pass over its memory in turns.
+constexpr Index cpu_team = 16;
+/// A CPU block is one turn of a core, and this much work hides the cost of starting it.
+constexpr Index cpu_block_elements = 16384;
+constexpr Index cpu_block_threads = 1024;
+
+Index gpu_rounds(Index threads, Index most) {
+  return std::clamp<Index>(threads / gpu_threads_wanted, 1, most);
+}
+
+struct Dimension {
+  Index extent = 1;
+  Index strides[max_operands] = {};
+};
+
+Dimension dimension_of(const Shape& shape, std::size_t axis, std::span<const Operand> operands) {
+  Dimension dimension{.extent = shape[axis]};
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    if (const Array* array = operands[k].array()) {
+      const std::ptrdiff_t own = array->ndim() - (std::ssize(shape) - std::ptrdiff_t(axis));
+      dimension.strides[k] = own >= 0 && array->shape()[own] != 1 ? array->strides()[own] : 0;
+    }
+  }
+  return dimension;
+}
+
+/// Joins each dimension to the faster one before it, where all operands run straight on.
+void merge_neighbours(std::vector<Dimension>& dimensions) {
+  for (std::size_t next = dimensions.size(); next-- > 1;) {
+    Dimension& inner = dimensions[next - 1];
+    const auto runs_on = [&](Index outer, Index stride) { return outer == stride * inner.extent; };
+    if (std::ranges::equal(dimensions[next].strides, inner.strides, runs_on)) {
+      inner.extent *= dimensions[next].extent;
+      dimensions.erase(dimensions.begin() + std::ptrdiff_t(next));
+    }
+  }
+}
+
+}  // namespace
+
+DenseLaunch dense_launch(const Stream& stream, Index elements, std::size_t element_size,
+                         Index most_gpu_rounds) {
+  const bool on_gpu = stream.device().is_gpu();
+  const Index packets = on_gpu ? blocks(elements, packet_bytes / Index(element_size)) : elements;
+  const Index threads = on_gpu ? gpu_block_threads : warp_size;
+  const Index rounds = on_gpu ? gpu_rounds(packets, most_gpu_rounds) : cpu_block_elements / threads;
+  return {{.grid = blocks(packets, threads * rounds), .block = threads, .stream = stream},
+          static_cast<int>(rounds)};
+}
+
+void order_streams(const Stream& earlier, const Stream& later) {
+  if (earlier.handle() != later.handle() || earlier.device() != later.device()) {
+    later.wait(earlier.record());
+  }
+}
+
+Walk::Walk(const Shape& shape, std::span<const Operand> operands)
+    : Walk(shape, operands, Columns::any_axis) {}
+
+Walk Walk::along_last_axis(const Shape& shape, std::span<const Operand> operands) {
+  return {shape, operands, Columns::last_axis};
+}
+
+Walk Walk::by_element(const Array& array) {
+  const Operand operand = array;
+  return {array.shape(), {&operand, 1}, Columns::none};
+}
+
+Walk::Walk(const Shape& shape, std::span<const Operand> operands, Columns columns)
+    : operand_count_(static_cast<int>(operands.size())) {
+  for (int k = 0; k < operand_count_; ++k) {
+    Access& access = plan_.operands[k];
+    if (const Array* array = operands[k].array()) {
+      access.data = array->data();
+      access.storage = static_cast<Storage>(array->type());
+      if (std::ranges::count(streams_, array->stream().handle(), &Stream::handle) == 0) {
+        streams_.push_back(array->stream());
+      }
+    } else {
+      std::memcpy(access.constant, operands[k].number()->bytes().data(), sizeof access.constant);
+    }
+  }
+
+  std::vector<Dimension> rows;
+  for (std::size_t axis = shape.size() - (columns == Columns::last_axis ? 1 : 0); axis-- > 0;) {
+    if (shape[axis] != 1) {
+      rows.push_back(dimension_of(shape, axis, operands));
+    }
+  }
+  if (columns != Columns::none) {
+    const int lead = columns == Columns::last_axis ? fold_first_input : 0;
+    std::ranges::sort(rows, {}, [&](const Dimension& d) { return std::abs(d.strides[lead]); });
+  }
+  merge_neighbours(rows);
+
+  Dimension column;
+  if (columns == Columns::last_axis) {
+    column = dimension_of(shape, shape.size() - 1, operands);
+  } else if (columns == Columns::any_axis && !rows.empty()) {
+    column = rows.front();
+    rows.erase(rows.begin());
+  }
+
+  Space& space = plan_.space;
+  space.rows = columns == Columns::any_axis && column.extent == 0 ? 0 : 1;
+  space.columns = column.extent;
+  for (int k = 0; k < operand_count_; ++k) {
+    plan_.operands[k].column_stride = column.strides[k];
+  }
+  for (const Dimension& row : rows) {
+    for (int k = 0; k < operand_count_; ++k) {
+      plan_.operands[k].row_strides[space.row_rank] = row.strides[k];
+    }
+    space.row_shape[space.row_rank++] = row.extent;
+    space.rows *= row.extent;
+  }
+}
+
+bool Walk::is_dense(int operand, ScalarType type) const {
+  const Access& access = plan_.operands[operand];
+  const bool aligned = reinterpret_cast<std::uintptr_t>(access.data) % packet_bytes == 0;
+  return plan_.space.rows == 1 && access.storage == static_cast<Storage>(type) &&
+         (access.column_stride == 1 || plan_.space.columns == 1) && (aligned || !device().is_gpu());
+}
+
+Tiling Walk::elementwise_tiling() const {
+  const Index columns = plan_.space.columns;
+  // A transposed operand is taken in squares, so that each cache line is fetched once.
+  const bool transposed =
+      std::any_of(plan_.operands, plan_.operands + operand_count_,
+                  [](const Access& access) {
+                    return access.row_strides[0] != 0 &&
+                           std::abs(access.row_strides[0]) < std::abs(access.column_stride);
+                  }) &&
+      plan_.space.row_shape[0] >= warp_size / 2;
+  if (!device().is_gpu()) {
+    return {.team = std::min(columns, cpu_team),
+            .span = transposed ? warp_size : cpu_block_elements};
+  }
+  const Index team = std::min<Index>(blocks(columns, gpu_tile_size),
+                                     transposed ? warp_size / gpu_tile_size : gpu_block_threads);
+  const Index rounds = transposed ? 1 : gpu_rounds(size() / gpu_tile_size, gpu_tile_rounds);
+  return {.team = team, .span = team * gpu_tile_size * rounds};
+}
+
+LaunchConfig Walk::lay_out(Tiling tiling) {
+  Space& space = plan_.space;
+  const Index segment_size = std::clamp<Index>(space.columns, 1, tiling.span);
+  const Index wanted = device().is_gpu() ? gpu_block_threads / tiling.team
+                                         : std::min(cpu_block_elements / segment_size,
+                                                    cpu_block_threads / tiling.team);
+  // A fold's shuffles need whole warps.
+  const Index per_warp =
+      std::has_single_bit(std::uint64_t(tiling.team)) ? blocks(warp_size, tiling.team) : 1;
+  const Index rows = blocks(std::clamp<Index>(wanted, 1, space.rows), per_warp) * per_warp;
+  const Index segments = tiling.segments(space.columns);
+  space.span = tiling.span;
+  space.segments = static_cast<unsigned>(segments);
+  return {.grid = blocks(space.rows, rows) * segments, .block = {tiling.team, rows}};
+}
+
+Argument Walk::plan_argument(const Kernel& kernel) const {
+  const std::size_t size = std::min<std::size_t>(kernel.info().parameters.at(0).size, sizeof plan_);
+  return Argument::bytes({.data = &plan_, .size = size});
+}
+
+void Walk::launch_with(const Kernel& kernel, LaunchConfig config,
+                       std::initializer_list<Argument> arguments) const {
+  const auto others = std::span(streams_).subspan(1);
+  for (const Stream& other : others) {
+    order_streams(other, stream());
+  }
+  config.stream = stream();
+  kernel.launch_with(config, {arguments.begin(), arguments.size()});
+  // An operand's own stream may go on to overwrite or free it.
+  for (const Stream& other : others) {
+    order_streams(stream(), other);
+  }
+}
+
+}  // namespace kp::arrays
