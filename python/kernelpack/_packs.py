@@ -1,0 +1,175 @@
+"""Building a pack from CUDA C++ and Python sources."""
+
+from __future__ import annotations
+
+import dataclasses
+import importlib.util
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from kernelpack import _core, numba, warp
+from kernelpack._core import ModuleDefinition, Pack, PackWriter
+from kernelpack._front_end import split_settings
+from kernelpack.errors import InvalidArgumentError, NotFoundError
+
+PackSource = str | os.PathLike[str] | ModuleType | ModuleDefinition
+
+_USUAL_GPU_TARGETS = ["sm_80", "sm_90", "compute_80"]
+_WARP_KEYWORDS = ("block_dim", "cpu_compiler")
+
+
+@dataclasses.dataclass
+class BuildSummary:
+    """What `build_pack` did."""
+
+    compiled: int = 0
+    """Images that a compiler made just now."""
+    cached: int = 0
+    log: str = ""
+    """The compilers' messages."""
+    headers: list[Path] = dataclasses.field(default_factory=list)
+    """The files that CUDA C++ sources included."""
+
+
+def build_pack(
+    sources: PackSource | Iterable[PackSource],
+    file: str | os.PathLike[str],
+    targets: str | Sequence[str] | None = None,
+    *,
+    listings: bool = True,
+    **keywords: Any,
+) -> BuildSummary:
+    """Builds a module from each source for every target, and writes the pack atomically.
+
+    A source is a file as `kernelpack build` takes it, a Python module with Warp or Numba kernels,
+    or a ModuleDefinition. The targets are by default sm_80, sm_90, compute_80 and, but for Numba,
+    cpu. `listings` stores each cubin's PTX. The keywords are compiler options, the settings of
+    `build`, and `block_dim` and `cpu_compiler` of `kernelpack.warp.compile`.
+    """
+    keywords = {name: value for name, value in keywords.items() if value is not None}
+    target_names = _core.parse_targets([*_USUAL_GPU_TARGETS, "cpu"] if targets is None else targets)
+    numba_targets = _USUAL_GPU_TARGETS if targets is None else target_names
+    listed = _as_list(sources)
+    python_sources = [source for source in listed if _is_python(source)]
+    others = [source for source in listed if not _is_python(source)]
+    for_warp = {name: keywords.pop(name) for name in _WARP_KEYWORDS if name in keywords}
+    if for_warp and not python_sources:
+        raise InvalidArgumentError(f"'{next(iter(for_warp))}' is only for Warp's kernels.")
+    if not python_sources:
+        return _build_with_library(others, Path(file), target_names, listings, keywords)
+
+    with PackWriter(file) as writer:
+        summary = _add_others(writer, others, target_names, listings, keywords)
+        for source in python_sources:
+            module = source if isinstance(source, ModuleType) else import_file(Path(source))
+            if _language_of(module) == "warp":
+                images = warp.build_module(module, target_names, **for_warp, **keywords)
+            else:
+                images = numba.build_module(module, numba_targets, **keywords)
+            for built in images:
+                writer.add(module.__name__, built.image, listing=listings)
+                summary.cached += built.cached
+                summary.compiled += not built.cached
+                summary.log += built.log if built.log not in summary.log else ""
+    return summary
+
+
+def import_file(file: Path) -> ModuleType:
+    """Runs a file as the module named after its stem, with its folder on the path."""
+    if not file.is_file():
+        raise NotFoundError(f"Cannot read {file}: there is no such file.")
+    known = sys.modules.get(file.stem)
+    known_file = getattr(known, "__file__", None)
+    if known is not None and not (known_file and Path(known_file).resolve() == file.resolve()):
+        raise InvalidArgumentError(
+            f"Cannot import {file}: a different module named '{file.stem}' is in use. Rename it."
+        )
+    spec = importlib.util.spec_from_file_location(file.stem, file.resolve())
+    if spec is None:
+        raise InvalidArgumentError(f"Cannot import {file} as Python.")
+    module = importlib.util.module_from_spec(spec)
+    folder = str(file.resolve().parent)
+    sys.modules[file.stem] = module
+    sys.path.insert(0, folder)
+    try:
+        # Not through the loader, whose bytecode cache can miss an edit within the same second.
+        exec(compile(file.read_bytes(), file.resolve(), "exec", dont_inherit=True), vars(module))
+    finally:
+        sys.path.remove(folder)
+        if known is None:
+            del sys.modules[file.stem]
+        else:
+            sys.modules[file.stem] = known
+    return module
+
+
+def _as_list(sources: object) -> list[Any]:
+    return (
+        list(sources)
+        if isinstance(sources, Iterable) and not isinstance(sources, str)
+        else [sources]
+    )
+
+
+def _is_python(source: Any) -> bool:
+    if isinstance(source, ModuleType | ModuleDefinition):
+        return isinstance(source, ModuleType)
+    return Path(source).suffix == ".py"
+
+
+def _build_with_library(
+    sources: list[Any],
+    file: Path,
+    targets: list[str],
+    listings: bool,
+    keywords: dict[str, Any],
+) -> BuildSummary:
+    settings, options = split_settings(keywords)
+    definitions = [source for source in sources if isinstance(source, ModuleDefinition)]
+    files = [source for source in sources if not isinstance(source, ModuleDefinition)]
+    if files:
+        definitions += _core.modules_from_files(files, **options)
+    elif options:
+        raise InvalidArgumentError(
+            f"'{next(iter(options))}' would have no effect: a ModuleDefinition has its own options."
+        )
+    return BuildSummary(*_core.build_definitions(definitions, file, targets, listings, **settings))
+
+
+def _add_others(
+    writer: PackWriter,
+    sources: list[Any],
+    targets: list[str],
+    listings: bool,
+    keywords: dict[str, Any],
+) -> BuildSummary:
+    if not sources:
+        return BuildSummary()
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "part.kpk")
+        summary = _build_with_library(sources, file, targets, listings, keywords)
+        pack = Pack(file)
+        for name in pack.module_names:
+            for target in pack.targets(name):
+                writer.add(name, pack.image(name, target))
+    return summary
+
+
+def _language_of(module: ModuleType) -> str:
+    has_warp = warp.has_kernels(module)
+    has_numba = numba.has_kernels(module)
+    if has_warp and has_numba:
+        raise InvalidArgumentError(
+            f"{module.__name__} has both Warp and Numba kernels. Give each kind a file of its own."
+        )
+    if has_warp or has_numba:
+        return "warp" if has_warp else "numba"
+    raise InvalidArgumentError(
+        f"{module.__name__} has no kernels. It should define functions that are marked "
+        "@warp.kernel or @kernelpack.numba.kernel(signature)."
+    )

@@ -1,0 +1,131 @@
+"""What a Warp kernel does, as far as its launches need to know."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import re
+from collections.abc import Iterable
+from typing import Any
+
+# These are found in the C++ that Warp generates for a kernel and the functions that it calls.
+_OBJECTS = re.compile(r"\bwp::(mesh|bvh|volume|hash_grid|texture)_\w+\b|\bwp::tile_(mesh|bvh)_")
+_THREAD_TILES = re.compile(
+    r"\bwp::(tile|untile|tile_from_thread|tile_scatter\w*|tile_stack\w*)\s*[<(]"
+    r"|\b(builtin_block_dim|threadIdx|blockIdx|blockDim|gridDim|__sync\w+|__shfl\w+|__ballot\w*)\b"
+)
+_ANY_TILES = re.compile(r"\bwp::tile_\w+")
+
+# The tile operations that MathDx implements on a GPU, by the option that turns it off.
+_MATHDX_OPERATIONS = {
+    "enable_mathdx_gemm": re.compile(r"\btile_matmul"),
+    "enable_mathdx_solver": re.compile(r"\btile_(cholesky|lu|ldlt|(lower|upper)_solve)"),
+    "enable_mathdx_fft": re.compile(r"\btile_i?fft"),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Usage:
+    objects: list[str]
+    """The kinds of run-time object whose handles it takes."""
+    tiles: str
+    """How its threads cooperate: "none", "threads" or "blocks"."""
+    mathdx_options: list[str]
+
+
+def find_usage(kernel: Any, functions: Iterable[Any]) -> Usage:
+    """`kernel` has been built, and `functions` are all those of its module."""
+    code = _reachable_code(kernel, functions)
+    objects = {plain or tiled for plain, tiled in _OBJECTS.findall(code)}
+    tiles = (
+        "threads" if _THREAD_TILES.search(code) else "blocks" if _ANY_TILES.search(code) else "none"
+    )
+    mathdx = [option for option, pattern in _MATHDX_OPERATIONS.items() if pattern.search(code)]
+    return Usage(sorted(objects), tiles, mathdx)
+
+
+def is_only_read(kernel: Any, name: str, dimensions: int) -> bool:
+    """Whether every mention of an array parameter is plainly a read. In doubt it is not."""
+    mentions, parents = _find_mentions(kernel, name)
+    return all(_is_read(mention, parents, dimensions) for mention in mentions)
+
+
+def is_only_added_to(kernel: Any, name: str, dimensions: int) -> bool:
+    """Whether an array parameter is added to atomically, and its values are never looked at."""
+    mentions, parents = _find_mentions(kernel, name)
+    uses = [mention for mention in mentions if not _asks_layout(parents[mention])]
+    return bool(uses) and all(_is_addition(use, parents, dimensions) for use in uses)
+
+
+def _find_mentions(kernel: Any, name: str) -> tuple[list[ast.Name], dict[ast.AST, ast.AST]]:
+    nodes = list(ast.walk(kernel.adj.tree))
+    parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+    return [node for node in nodes if isinstance(node, ast.Name) and node.id == name], parents
+
+
+def _asks_layout(use: ast.AST) -> bool:
+    if isinstance(use, ast.Call):
+        return ast.unparse(use.func) in ("len", "type")
+    return isinstance(use, ast.Attribute) and use.attr in ("shape", "ndim", "size", "dtype")
+
+
+def _names_an_element(use: ast.Subscript, dimensions: int) -> bool:
+    """And not a view, through which anything may happen."""
+    indices = use.slice.elts if isinstance(use.slice, ast.Tuple) else [use.slice]
+    return len(indices) >= dimensions and not any(isinstance(each, ast.Slice) for each in indices)
+
+
+def _is_addition(array: ast.Name, parents: dict[ast.AST, ast.AST], dimensions: int) -> bool:
+    use = parents[array]
+    statement = parents[use]
+    if isinstance(use, ast.Call):
+        is_atomic = re.fullmatch(r"(wp|warp)\.atomic_(add|sub)", ast.unparse(use.func))
+        return bool(is_atomic) and isinstance(statement, ast.Expr)
+    return (
+        isinstance(use, ast.Subscript)
+        and _names_an_element(use, dimensions)
+        and isinstance(statement, ast.AugAssign)
+        and isinstance(statement.op, ast.Add | ast.Sub)
+        and statement.target is use
+    )
+
+
+def _is_read(array: ast.Name, parents: dict[ast.AST, ast.AST], dimensions: int) -> bool:
+    use = parents[array]
+    if _asks_layout(use):
+        return True
+    if isinstance(use, ast.Call):
+        return ast.unparse(use.func) in ("wp.tile_load", "warp.tile_load")
+    if not isinstance(use, ast.Subscript) or not _names_an_element(use, dimensions):
+        return False
+
+    element: ast.Subscript | ast.Attribute = use
+    while isinstance(outer := parents[element], ast.Subscript | ast.Attribute):
+        if outer.value is not element:
+            break
+        element = outer
+    return isinstance(element.ctx, ast.Load) and not _may_take_reference(parents[element])
+
+
+def _may_take_reference(use: ast.AST) -> bool:
+    if not isinstance(use, ast.Call):
+        return isinstance(use, ast.keyword)
+    callee = ast.unparse(use.func)
+    is_built_in = callee.startswith(("wp.", "warp.")) or callee in ("int", "float", "range")
+    return not is_built_in or "address" in callee
+
+
+def _code_of(adjoint: Any) -> str:
+    blocks = getattr(adjoint, "blocks", None) or []
+    lines = "\n".join(line for block in blocks[:1] for line in block.body_forward)
+    return re.sub(r"(?m)^\s*//.*$", "", lines)  # Comments quote the Python.
+
+
+def _reachable_code(kernel: Any, functions: Iterable[Any]) -> str:
+    unreached = list(functions)
+    code = _code_of(kernel.adj)
+    while called := [function for function in unreached if function.native_func in code]:
+        for function in called:
+            unreached.remove(function)
+            code += f"\n{function.native_snippet or _code_of(function.adj)}"
+    return code

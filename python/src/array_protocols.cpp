@@ -1,0 +1,249 @@
+// The protocols that describe elements in NumPy's or the struct module's notation.
+
+#include "array_protocols.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+#include "core/scalar_table.hpp"
+
+namespace kp::python {
+namespace {
+
+[[noreturn]] void refuse_elements(std::string_view notation) {
+  fail(ErrorKind::invalid_argument,
+       "The array's elements, '{}', are not numbers or structs in this machine's byte order.",
+       notation);
+}
+
+ScalarType find_scalar(ScalarClass number_class, std::size_t size, std::string_view notation) {
+  for (const ScalarTraits& traits : scalar_table()) {
+    if (traits.number_class == number_class && traits.size == size &&
+        traits.type != ScalarType::bfloat16) {
+      return traits.type;
+    }
+  }
+  refuse_elements(notation);
+}
+
+struct ClassCodes {
+  ScalarClass number_class;
+  std::string_view struct_codes;
+  char numpy_code;
+};
+
+constexpr ClassCodes class_codes[] = {
+    {ScalarClass::real, "efd", 'f'},
+    {ScalarClass::signed_integer, "bhilqn", 'i'},
+    {ScalarClass::unsigned_integer, "BHILQNc", 'u'},
+    {ScalarClass::boolean, "?", 'b'},
+    {ScalarClass::complex, "ZFD", 'c'},
+};
+
+/// Whether a struct's format has a field in the other byte order, or one that is a Python object.
+bool has_foreign_field(std::string_view format) {
+  bool in_name = false;
+  return std::ranges::any_of(format, [&](char code) {
+    in_name ^= code == ':';
+    return !in_name && contains(">!O", {&code, 1});
+  });
+}
+
+/// Reads "f", "<i" or "T{...}".
+ScalarType scalar_of_format(std::string_view format, std::size_t size) {
+  const std::string_view code =
+      format.substr(std::min(format.find_first_not_of("@=<"), format.size()));
+  for (const ClassCodes& codes : class_codes) {
+    if (!code.empty() && contains(codes.struct_codes, code.substr(0, 1))) {
+      return find_scalar(codes.number_class, size, format);
+    }
+  }
+  if ((!code.starts_with("T{") && !code.ends_with('x')) || has_foreign_field(code)) {
+    refuse_elements(format);
+  }
+  return ScalarType::none;
+}
+
+/// Reads "<f4" or "|V12".
+void read_type_string(std::string_view text, Argument::Pointer& pointer) {
+  const auto size = text.size() > 2 ? parse_number<std::size_t>(text.substr(2)) : std::nullopt;
+  if (!size || text[0] == '>') {
+    refuse_elements(text);
+  }
+  pointer.element_size = *size;
+  const auto* codes = std::ranges::find(class_codes, text[1], &ClassCodes::numpy_code);
+  if (codes != std::end(class_codes)) {
+    pointer.element_type = find_scalar(codes->number_class, *size, text);
+  } else if (text[1] != 'V') {
+    refuse_elements(text);
+  }
+}
+
+void set_layout_from_tuples(StridedView& view, nb::handle shape, nb::handle strides) {
+  const auto extent = [&](std::size_t axis) { return nb::cast<std::int64_t>(shape[axis]); };
+  const auto stride = [&](std::size_t axis) { return nb::cast<std::int64_t>(strides[axis]); };
+  set_layout(view, nb::len(shape), extent, strides.is_none() ? nullptr : &stride);
+}
+
+void* as_address(nb::handle number) {
+  return reinterpret_cast<void*>(nb::cast<std::uintptr_t>(number));
+}
+
+/// The GPU that `address` is on, which `__cuda_array_interface__` does not say.
+Device gpu_of_address(const void* address) {
+  const Device first = Device::cuda(0);  // Opens the driver, or says why it cannot.
+  using GetAttribute = int (*)(void*, int, const void*);
+  static const auto get_attribute = reinterpret_cast<GetAttribute>(
+      dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), "cuPointerGetAttribute"));
+  constexpr int device_ordinal = 9;
+  int index = 0;
+  if (address == nullptr || get_attribute == nullptr) {
+    return first;
+  }
+  if (get_attribute(&index, device_ordinal, address) != 0) {
+    fail(ErrorKind::invalid_argument, "The array's address, {}, is not a GPU's.", address);
+  }
+  return Device::cuda(index);
+}
+
+/// An attribute that is read at every launch, nearly always from objects of one type. If that type
+/// has a getter for it, this calls the getter without looking it up again.
+class Attribute {
+ public:
+  explicit Attribute(const char* name) : name_(interned(name)) {}
+
+  nb::object of(nb::handle object) {
+    if (Py_TYPE(object.ptr()) != type_) [[unlikely]] {
+      return look_up(object);
+    }
+    PyObject* value = getter_->get(object.ptr(), getter_->closure);
+    if (value == nullptr) [[unlikely]] {
+      nb::raise_python_error();
+    }
+    return nb::steal(value);
+  }
+
+  /// For an attribute that is an `int` which fits.
+  std::int64_t number_of(nb::handle object) {
+    const std::int64_t number = PyLong_AsLong(of(object).ptr());
+    if (number == -1 && PyErr_Occurred() != nullptr) [[unlikely]] {
+      nb::raise_python_error();
+    }
+    return number;
+  }
+
+ private:
+  [[gnu::noinline]] nb::object look_up(nb::handle object) {
+    // This comes first, since it refuses an object that the type's getter is not meant for.
+    nb::object value = nb::getattr(object, name_);
+    if (!searched_) {
+      searched_ = true;
+      nb::object descriptor = nb::getattr(object.type(), name_, nb::none());
+      if (Py_IS_TYPE(descriptor.ptr(), &PyGetSetDescr_Type)) {
+        type_ = reinterpret_cast<PyTypeObject*>(object.type().inc_ref().ptr());
+        getter_ = reinterpret_cast<PyGetSetDescrObject*>(descriptor.release().ptr())->d_getset;
+      }
+    }
+    return value;
+  }
+
+  nb::handle name_;
+  bool searched_ = false;
+  PyTypeObject* type_ = nullptr;
+  const PyGetSetDef* getter_ = nullptr;
+};
+
+/// CuPy's dtypes are NumPy's, of which each plain one exists once.
+void read_cached_dtype(const nb::object& dtype, Argument::Pointer& pointer) {
+  static std::vector<std::pair<PyObject*, ScalarType>> known;
+  for (const auto& [object, type] : known) {
+    if (object == dtype.ptr()) {
+      pointer.element_type = type;
+      pointer.element_size = size_of(type);
+      return;
+    }
+  }
+  read_type_string(nb::cast<std::string>(dtype.attr("str")), pointer);
+  if (pointer.element_type != ScalarType::none && known.size() < scalar_table().size()) {
+    known.emplace_back(dtype.inc_ref().ptr(), pointer.element_type);
+  }
+}
+
+}  // namespace
+
+bool read_buffer(nb::handle object, ArrayScope& scope, ForeignArray& array) {
+  const Py_buffer& buffer = scope.buffers.emplace_front(object, PyBUF_RECORDS_RO).get();
+  const auto size = static_cast<std::size_t>(buffer.itemsize);
+  array.view.first = {
+      .address = buffer.buf,
+      .element_type = scalar_of_format(buffer.format != nullptr ? buffer.format : "B", size),
+      .element_size = size,
+      .read_only = buffer.readonly != 0,
+      .device = Device::cpu()};
+  const auto extent = [&](std::size_t axis) { return buffer.shape[axis]; };
+  const auto stride = [&](std::size_t axis) { return buffer.strides[axis]; };
+  set_layout(array.view, buffer.ndim, extent, buffer.strides != nullptr ? &stride : nullptr);
+  return true;
+}
+
+bool read_array_interface(nb::handle object, ArrayScope& scope, ForeignArray& array) {
+  nb::object found = nb::getattr(object, "__cuda_array_interface__", nb::none());
+  const bool on_gpu = !found.is_none();
+  if (!on_gpu) {
+    found = nb::getattr(object, "__array_interface__", nb::none());
+  }
+  if (!nb::isinstance<nb::dict>(found)) {
+    return false;
+  }
+  const auto interface = nb::borrow<nb::dict>(scope.owners.emplace_front(found));
+  const nb::object data = interface.get("data", nb::none());
+  if (!nb::isinstance<nb::tuple>(data)) {
+    return false;
+  }
+  if (!interface.get("mask", nb::none()).is_none()) {
+    fail(ErrorKind::invalid_argument, "The array is masked, and a kernel would ignore the mask.");
+  }
+  Argument::Pointer& first = array.view.first;
+  first.address = data[0].is_none() ? nullptr : as_address(data[0]);
+  first.read_only = nb::cast<bool>(nb::bool_(data[1]));
+  first.device = on_gpu ? gpu_of_address(first.address) : Device::cpu();
+  read_type_string(nb::cast<std::string>(interface["typestr"]), first);
+  set_layout_from_tuples(array.view, interface["shape"], interface.get("strides", nb::none()));
+  if (const nb::object stream = interface.get("stream", nb::none()); on_gpu && !stream.is_none()) {
+    array.stream = as_address(stream);
+  }
+  return true;
+}
+
+bool read_cupy_array(nb::handle object, ArrayScope& scope, ForeignArray& array) {
+  static Attribute data("data");
+  static Attribute address("ptr");
+  static Attribute device_id("device_id");
+  static Attribute dtype("dtype");
+  static Attribute contiguous("_c_contiguous");
+  static Attribute stream_handle("ptr");
+
+  const nb::object memory = data.of(object);
+  const int index = std::max<int>(device_id.number_of(memory), 0);
+  StridedView& view = array.view;
+  view.first.address = reinterpret_cast<void*>(address.number_of(memory));
+  view.first.device = Device::cuda(index);
+  read_cached_dtype(dtype.of(object), view.first);
+  if (!scope.for_pointers || !contiguous.of(object).is(Py_True)) {
+    set_layout_from_tuples(view, nb::getattr(object, "shape"), nb::getattr(object, "strides"));
+  }
+
+  if (!scope.cupy_stream) {
+    static nb::handle current_stream;
+    if (!current_stream.is_valid()) {
+      current_stream =
+          nb::getattr(nb::module_::import_("cupy.cuda"), "get_current_stream").release();
+    }
+    scope.cupy_stream = reinterpret_cast<void*>(stream_handle.number_of(current_stream(index)));
+  }
+  array.stream = scope.cupy_stream;
+  return true;
+}
+
+}  // namespace kp::python

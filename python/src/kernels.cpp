@@ -1,0 +1,116 @@
+// Kernels, and the ways to launch them.
+
+#include "configured_kernel.hpp"
+#include "core/overloaded.hpp"
+#include "launch.hpp"
+
+namespace kp::python {
+namespace {
+
+using MaybeDevice = const std::optional<DeviceLike>&;
+using MaybeExtents = const std::optional<ExtentsLike>&;
+using MaybeStream = const std::optional<StreamLike>&;
+
+template <class Object>
+nb::handle handle_of(const std::optional<Object>& object) {
+  return object ? nb::handle(*object) : nb::handle();
+}
+
+Objects items_of(const nb::tuple& tuple) {
+  return {PySequence_Fast_ITEMS(tuple.ptr()), tuple.size()};
+}
+
+const NamedKernel::Loaded& loaded_on(NamedKernel& kernel, MaybeDevice device) {
+  return kernel.on(device ? to_device(*device) : kernel.default_device());
+}
+
+const Kernel& cuda_kernel(NamedKernel& kernel, MaybeDevice device) {
+  const auto* cuda = std::get_if<Kernel>(&loaded_on(kernel, device));
+  if (cuda == nullptr) {
+    fail(ErrorKind::unsupported,
+         "{} was written in Python. Use declarations(), or the kernels of its module's image().",
+         kernel.name());
+  }
+  return *cuda;
+}
+
+std::vector<std::string> declarations_of(NamedKernel& kernel, MaybeDevice device) {
+  return std::visit(
+      Overloaded{[](const Kernel& cuda) { return std::vector{cuda.info().declaration()}; },
+                 [](const NumbaKernel& numba) { return std::vector{numba.declaration()}; },
+                 [](const WarpKernel& warp) { return warp.declarations(); }},
+      loaded_on(kernel, device));
+}
+
+}  // namespace
+
+void bind_kernels(nb::module_& module) {
+  nb::class_<NamedKernel>(
+      module, "Kernel",
+      "A kernel from CUDA C++, Warp or Numba. Every launch is checked against its signature.\n\n"
+      "`kernel[grid, block](*arguments)` launches it; a stream and a size of dynamic shared\n"
+      "memory may follow the block. A Warp kernel is launched as `kernel[dim](*arguments)`.\n"
+      "It runs on the device that its arrays are on, and on their library's current stream.")
+      .def_prop_ro("name", &NamedKernel::name)
+      .def_prop_ro("module", &NamedKernel::module, nb::rv_policy::copy)
+      .def("__getitem__", configure,
+           nb::sig(
+               "def __getitem__(self, launch: object, /) -> collections.abc.Callable[..., None]"))
+      .def(
+          "launch",
+          [](NamedKernel& self, const nb::args& arguments, MaybeExtents grid, MaybeExtents block,
+             MaybeExtents dim, MaybeStream stream, MaybeDevice device, std::size_t shared_bytes,
+             bool cooperative, std::optional<bool> tiled) {
+            launch(self,
+                   {handle_of(grid), handle_of(block), handle_of(dim), handle_of(stream),
+                    handle_of(device), shared_bytes, cooperative, tiled},
+                   items_of(arguments));
+          },
+          "arguments"_a, "grid"_a = nb::none(), "block"_a = nb::none(), "dim"_a = nb::none(),
+          "stream"_a = nb::none(), "device"_a = nb::none(), "shared_bytes"_a = 0,
+          "cooperative"_a = false, "tiled"_a = nb::none(),
+          "Launches with a `grid` and `block`, or for a Warp kernel a `dim`.\n\n"
+          "`cooperative` runs all blocks at once, so that the grid may synchronise. `tiled` says\n"
+          "whether `dim` counts blocks, as for `wp.launch_tiled`; by default the kernel tells.")
+      .def(
+          "backward",
+          [](NamedKernel& self, const nb::sequence& arguments, const nb::sequence& adjoints,
+             const ExtentsLike& dim, MaybeStream stream, MaybeDevice device,
+             std::optional<bool> tiled) {
+            launch(self,
+                   {.dim = dim,
+                    .stream = handle_of(stream),
+                    .device = handle_of(device),
+                    .tiled = tiled},
+                   items_of(nb::tuple(arguments)), items_of(nb::tuple(adjoints)));
+          },
+          "arguments"_a, "adjoints"_a, nb::kw_only(), "dim"_a, "stream"_a = nb::none(),
+          "device"_a = nb::none(), "tiled"_a = nb::none(),
+          "Runs a Warp kernel backward. Each argument has an adjoint, or None for no gradient.")
+      .def("declarations", declarations_of, "device"_a = nb::none(),
+           "Its signature as text; a generic Warp kernel has one for each overload.")
+      .def(
+          "runtime_objects",
+          [](NamedKernel& self, MaybeDevice device) {
+            const auto* warp = std::get_if<WarpKernel>(&loaded_on(self, device));
+            return warp != nullptr ? warp->runtime_objects() : std::vector<std::string>();
+          },
+          "device"_a = nb::none(), "The kinds of Warp's objects whose ids it takes: 'mesh'.")
+      .def(
+          "info",
+          [](NamedKernel& self, MaybeDevice device) { return cuda_kernel(self, device).info(); },
+          "device"_a = nb::none(), "A CUDA C++ kernel's signature and resources.")
+      .def(
+          "handle",
+          [](NamedKernel& self, MaybeDevice device) {
+            return reinterpret_cast<std::uintptr_t>(cuda_kernel(self, device).handle());
+          },
+          "device"_a = nb::none(), "A CUDA C++ kernel's CUfunction; 0 on the CPU.")
+      .def("__repr__", [](const NamedKernel& self) {
+        return formatted("<Kernel {}/{}>", self.module().name(), self.name());
+      });
+  // Python would otherwise iterate by subscript, for ever.
+  module.attr("Kernel").attr("__iter__") = nb::none();
+}
+
+}  // namespace kp::python

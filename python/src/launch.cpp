@@ -1,0 +1,196 @@
+#include "launch.hpp"
+
+#include "operands.hpp"
+
+namespace kp::python {
+namespace {
+
+bool is_given(nb::handle object) {
+  return object.is_valid() && !object.is_none();
+}
+
+std::int64_t to_count(nb::handle number, std::string_view what) {
+  int overflow = 0;
+  const bool is_int = PyLong_CheckExact(number.ptr());
+  std::int64_t count = is_int ? PyLong_AsLongAndOverflow(number.ptr(), &overflow) : 0;
+  if (is_int ? overflow != 0 : !nb::try_cast(number, count)) {
+    fail(ErrorKind::invalid_argument, "The {} is made of 64-bit integers, but has {}.", what,
+         nb::repr(number).c_str());
+  }
+  return count;
+}
+
+bool is_sequence(nb::handle object) {
+  return PyTuple_Check(object.ptr()) || PyList_Check(object.ptr());
+}
+
+Dim3 to_dim3(nb::handle extents, std::string_view what) {
+  if (!is_sequence(extents)) {
+    return to_count(extents, what);
+  }
+  const std::size_t size = nb::len(extents);
+  if (size < 1 || size > 3) {
+    fail(ErrorKind::invalid_argument, "The {} has 1 to 3 extents, not {}.", what, size);
+  }
+  const auto extent = [&](std::size_t axis) {
+    return axis < size ? to_count(extents[axis], what) : 1;
+  };
+  return {extent(0), extent(1), extent(2)};
+}
+
+WarpDim to_warp_dim(nb::handle extents) {
+  if (!is_sequence(extents)) {
+    return to_count(extents, "dim");
+  }
+  WarpDim dim;
+  for (const nb::handle extent : extents) {
+    dim.extents.push_back(to_count(extent, "dim"));
+  }
+  return dim;
+}
+
+Device choose_device(NamedKernel& kernel, const LaunchRequest& request, const Operands& operands) {
+  if (is_given(request.device)) {
+    return to_device(request.device);
+  }
+  if (const auto bound = kernel.bound_device()) {
+    return *bound;
+  }
+  if (is_given(request.stream) && nb::isinstance<Stream>(request.stream)) {
+    return nb::cast<const Stream&>(request.stream).device();
+  }
+  return operands.device() ? *operands.device() : kernel.default_device();
+}
+
+/// Puts a launch in order with the work of the libraries whose arrays it takes.
+class StreamOrder {
+ public:
+  /// With no stream asked for, the launch goes where the first array's own next operation would.
+  StreamOrder(nb::handle asked, Device device, std::span<void* const> owners)
+      : device_(device), asked_(is_given(asked)) {
+    if (device.is_gpu()) {
+      owners_ = owners;
+    }
+    if (asked_) {
+      stream_ = to_stream(asked, device);
+    } else if (!owners_.empty() && owners_.front() != nullptr) {
+      stream_ = Stream::borrow(device, owners_.front());
+    }
+  }
+
+  const std::optional<Stream>& stream() const { return stream_; }
+
+  /// The kernel waits for the other streams. Unless the user has taken charge by naming a stream,
+  /// they then wait for the kernel.
+  template <class Launch>
+  void run(const Launch& launch) const {
+    without_gil([&] {
+      for_other_streams([](const Stream& own, const Stream& other) { own.wait(other.record()); });
+      launch();
+      if (!asked_) {
+        for_other_streams([](const Stream& own, const Stream& other) { other.wait(own.record()); });
+      }
+    });
+  }
+
+ private:
+  template <class Visit>
+  void for_other_streams(const Visit& visit) const {
+    for (void* owner : owners_) {
+      if (owner != (stream_ ? stream_->handle() : nullptr)) {
+        visit(stream_ ? *stream_ : Stream::default_on(device_), Stream::borrow(device_, owner));
+      }
+    }
+  }
+
+  Device device_;
+  bool asked_;
+  std::span<void* const> owners_;
+  std::optional<Stream> stream_;
+};
+
+void launch_warp(const WarpKernel& kernel, const std::string& name, const LaunchRequest& request,
+                 Operands& operands, std::size_t count, std::optional<Objects> adjoints) {
+  if (!is_given(request.dim) || is_given(request.grid) || is_given(request.block) ||
+      request.shared_bytes != 0 || request.cooperative) {
+    fail(ErrorKind::invalid_argument,
+         "{} is a Warp kernel. It takes a dim, and its grid, block and shared memory follow.",
+         name);
+  }
+  const StreamOrder order(request.stream, kernel.device(), operands.streams());
+  const WarpLaunch config{to_warp_dim(request.dim), order.stream(), request.tiled};
+  const std::vector<Value> values = operands.as_values(0, count);
+  if (adjoints) {
+    const std::vector<Value> adjoint_values = operands.as_values(count, adjoints->size());
+    order.run([&] { kernel.backward(config, values, adjoint_values); });
+  } else {
+    order.run([&] { kernel.launch_with(config, values); });
+  }
+}
+
+void launch_loaded(NamedKernel& kernel, Device device, const LaunchRequest& request,
+                   Operands& operands, std::size_t count, std::optional<Objects> adjoints) {
+  const NamedKernel::Loaded& loaded = kernel.on(device);
+  if (const auto* warp = std::get_if<WarpKernel>(&loaded)) {
+    return launch_warp(*warp, kernel.name(), request, operands, count, adjoints);
+  }
+  if (!is_given(request.grid) || !is_given(request.block) || is_given(request.dim) ||
+      request.tiled) {
+    fail(ErrorKind::invalid_argument,
+         "{0} is no Warp kernel, so it takes a grid and a block: {0}[grid, block](...).",
+         kernel.name());
+  }
+  const StreamOrder order(request.stream, device, operands.streams());
+  const LaunchConfig config{to_dim3(request.grid, "grid"), to_dim3(request.block, "block"),
+                            request.shared_bytes, order.stream(), request.cooperative};
+  if (const auto* cuda = std::get_if<Kernel>(&loaded)) {
+    const auto arguments = operands.as_arguments(cuda->info());
+    order.run([&] { cuda->launch_with(config, arguments); });
+  } else {
+    const std::vector<Value> values = operands.as_values(0, count);
+    order.run([&] { std::get<NumbaKernel>(loaded).launch_with(config, values); });
+  }
+}
+
+/// `[grid, block]`, `[grid, block, stream]` or `[grid, block, stream, shared_bytes]`, as in Numba.
+LaunchRequest read_subscript(nb::handle subscript) {
+  const Py_ssize_t size = PyTuple_Check(subscript.ptr()) ? PyTuple_GET_SIZE(subscript.ptr()) : 0;
+  if (size < 2 || size > 4) {
+    return {};
+  }
+  const auto item = [&](Py_ssize_t index) { return PyTuple_GET_ITEM(subscript.ptr(), index); };
+  LaunchRequest request{.grid = item(0), .block = item(1)};
+  if (size > 2) {
+    request.stream = item(2);
+  }
+  if (size > 3) {
+    request.shared_bytes = to_count(item(3), "size of shared memory");
+  }
+  return request;
+}
+
+}  // namespace
+
+void launch(NamedKernel& kernel, const LaunchRequest& request, Objects arguments,
+            std::optional<Objects> adjoints) {
+  Operands operands(kernel.name(), kernel.is_known_to_take_pointers());
+  operands.read(arguments);
+  if (adjoints) {
+    operands.read(*adjoints);
+  }
+  const Device device = choose_device(kernel, request, operands);
+  launch_loaded(kernel, device, request, operands, arguments.size(), adjoints);
+}
+
+void launch_subscripted(NamedKernel& kernel, nb::handle subscript, Objects arguments) {
+  Operands operands(kernel.name(), kernel.is_known_to_take_pointers());
+  operands.read(arguments);
+  LaunchRequest request = read_subscript(subscript);
+  const Device device = choose_device(kernel, request, operands);
+  if (std::holds_alternative<WarpKernel>(kernel.on(device))) {
+    request = {.dim = subscript};
+  }
+  launch_loaded(kernel, device, request, operands, arguments.size(), {});
+}
+
+}  // namespace kp::python

@@ -1,0 +1,70 @@
+#pragma once
+
+// The Python arguments of one launch. They are read first, since they tell the device and the
+// stream, and only then converted for the kernel that is loaded there.
+
+#include <memory_resource>
+#include <span>
+
+#include "foreign_array.hpp"
+#include "kernelpack/signature.hpp"
+#include "kernelpack/value.hpp"
+
+namespace kp::python {
+
+class Operands {
+ public:
+  /// `kernel` is its name, for messages. See `ArrayScope` for `for_pointers`.
+  Operands(const std::string& kernel, bool for_pointers);
+
+  /// The objects must outlive this.
+  void read(Objects arguments);
+
+  /// The GPU of the first array that is on one, or else the CPU if there is any array.
+  std::optional<Device> device() const { return device_; }
+
+  /// The streams that the arrays' owners are working on, each once.
+  std::span<void* const> streams() const { return streams_; }
+
+  /// For a CUDA C++ kernel. They refer to this.
+  std::pmr::vector<Argument> as_arguments(const KernelInfo& kernel);
+
+  /// For a Warp or Numba kernel: `count` of those that were read, from `first` on.
+  std::vector<Value> as_values(std::size_t first, std::size_t count);
+
+ private:
+  struct Items {
+    std::size_t first = 0;
+    std::size_t count = 0;
+  };
+
+  struct Operand {
+    /// `Items` are the operands that a sequence or struct holds.
+    std::variant<std::monostate, Argument, ForeignArray, Items> content;
+    nb::handle object;
+    nb::handle field_name;  ///< Set for the items of a struct whose fields have names.
+  };
+
+  void throw_if_unreadable(std::size_t position) const;
+  void read_operand(std::size_t index, nb::handle object, int depth);
+  bool read_as_array(Operand& operand);
+  void read_items(std::size_t index, const nb::tuple& items, nb::handle names, int depth);
+  void note_device(Device device);
+  Argument to_argument(const Operand& operand, const Parameter& parameter);
+  Argument to_vector(const Items& items, const Parameter& parameter);
+  Value to_value(std::size_t index);
+  Value scalar_to_value(std::size_t index, const StridedView& view);
+
+  const std::string& kernel_;
+  ArrayScope scope_;
+  std::optional<Device> device_;
+  /// An argument's position and its fault, which waits until the parameter's name is known.
+  std::optional<std::pair<std::size_t, Error>> unreadable_;
+  std::array<std::byte, 4096> storage_;  // Spares the usual launch every allocation.
+  std::pmr::monotonic_buffer_resource memory_{storage_.data(), storage_.size()};
+  std::pmr::vector<Operand> operands_{&memory_};
+  std::pmr::vector<std::size_t> roots_{&memory_};
+  std::pmr::vector<void*> streams_ = std::pmr::vector<void*>(&memory_);  // Braces would list it.
+};
+
+}  // namespace kp::python

@@ -1,0 +1,39 @@
+"""Runs the examples of the guides.
+
+A block that begins with a comment naming a file is that file. Shell blocks are run, and so are
+Python blocks, which share their variables; those marked `gpu` are left out where there is none.
+"""
+
+import importlib.util
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+import kernelpack as kp
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.mark.parametrize(
+    ("guide", "needed"), [("python", "numpy"), ("warp", "warp"), ("numba", "numba_cuda")]
+)
+def test_a_guide_runs(guide, needed, run_python, build_folder, tmp_path):
+    if not importlib.util.find_spec(needed):
+        pytest.skip(f"needs {needed}")
+    runnable = ["python", "python gpu"] if kp.Device.best().is_gpu else ["python"]
+    steps = ["import subprocess"]
+    for language, code in re.findall(
+        r"(?ms)^```([\w ]*)\n(.*?)^```$", (DOCS / f"{guide}.md").read_text()
+    ):
+        if file := re.match(r"(?:#|//) (\w+\.\w+)\n", code):
+            (tmp_path / file[1]).write_text(code)
+        elif language == "sh":
+            steps.append(f"subprocess.run({code!r}, shell=True, check=True)")
+        elif language in runnable:
+            steps.append(code)
+    assert any("assert" in step for step in steps)
+    (tmp_path / "guide.py").write_text("\n".join(steps))
+    path = f"{build_folder / 'bin'}:{os.environ['PATH']}"
+    run_python("guide.py", cwd=tmp_path, environment={"PATH": path})
