@@ -1,0 +1,5 @@
+add_executable(compile_benchmark main.cpp)
+target_include_directories(compile_benchmark PRIVATE ..)
+target_link_libraries(compile_benchmark PRIVATE kernelpack::compiler)
+add_dependencies(compile_benchmark kernelpack_cli)
+add_dependencies(benchmarks compile_benchmark)

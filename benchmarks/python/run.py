@@ -1,0 +1,13 @@
+"""Runs the Python package's benchmarks, each in a process of its own."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+
+if __name__ == "__main__":
+    environment = os.environ | {"PYTHONPATH": str(HERE.parents[1] / "build/python")}
+    for script in ("warp_on_cpu.py", "launch_cost.py"):
+        subprocess.run([sys.executable, HERE / script], env=environment, check=True)

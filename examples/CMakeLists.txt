@@ -1,0 +1,2 @@
+add_subdirectory(galaxy)
+add_subdirectory(device_launch)
