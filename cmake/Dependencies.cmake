@@ -6,13 +6,15 @@ include(${CMAKE_CURRENT_LIST_DIR}/LinkedLibraries.cmake)
 find_path(KERNELPACK_FMT_INCLUDE fmt/core.h REQUIRED)
 find_path(KERNELPACK_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h REQUIRED)
 find_path(KERNELPACK_JSON_INCLUDE nlohmann/json.hpp REQUIRED)
+find_path(KERNELPACK_LZ4_INCLUDE lz4.h REQUIRED)
 find_path(KERNELPACK_SODIUM_INCLUDE sodium.h REQUIRED)
 find_path(KERNELPACK_ZSTD_INCLUDE zstd.h REQUIRED)
 find_program(KERNELPACK_FLATC flatc REQUIRED)
 
 include_directories(SYSTEM
   ${KERNELPACK_FMT_INCLUDE} ${KERNELPACK_FLATBUFFERS_INCLUDE} ${KERNELPACK_JSON_INCLUDE}
-  ${KERNELPACK_SODIUM_INCLUDE} ${KERNELPACK_ZSTD_INCLUDE} ${PROJECT_BINARY_DIR}/generated)
+  ${KERNELPACK_LZ4_INCLUDE} ${KERNELPACK_SODIUM_INCLUDE} ${KERNELPACK_ZSTD_INCLUDE}
+  ${PROJECT_BINARY_DIR}/generated)
 
 # Generates NAME_generated.h for each NAME.fbs of the current folder, before `target` is compiled.
 function(kernelpack_add_schemas target)

@@ -3,7 +3,7 @@
 
 find_package(Threads REQUIRED)
 
-foreach(_kernelpack_library IN ITEMS sodium zstd)
+foreach(_kernelpack_library IN ITEMS lz4 sodium zstd)
   if(NOT TARGET kernelpack::${_kernelpack_library})
     find_library(KERNELPACK_LIBRARY_${_kernelpack_library}
       NAMES lib${_kernelpack_library}.a ${_kernelpack_library} REQUIRED)

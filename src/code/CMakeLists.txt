@@ -1,2 +1,2 @@
 target_sources(kernelpack_core PRIVATE
-  cubin.cpp fatbin.cpp image_file.cpp ptx.cpp symbols.cpp trailer.cpp)
+  cubin.cpp elf.cpp fatbin.cpp host_files.cpp image_file.cpp ptx.cpp symbols.cpp trailer.cpp)

@@ -2,11 +2,10 @@
 //
 //     attribute = format:u8 id:u8 value:u16 (payload of `value` bytes, if format is 4)
 
-#include <elf.h>
-
 #include <algorithm>
 #include <map>
 
+#include "code/elf.hpp"
 #include "code/symbols.hpp"
 #include "core/bytes.hpp"
 #include "core/text.hpp"
@@ -41,53 +40,6 @@ std::vector<Attribute> attributes_in(std::string_view section) {
   }
   return attributes;
 }
-
-class ElfFile {
- public:
-  explicit ElfFile(std::string_view bytes)
-      : bytes_(bytes), header_(load_record<Elf64_Ehdr>(bytes)) {
-    slice(bytes, header_.e_phoff, std::uint64_t{header_.e_phnum} * header_.e_phentsize);
-    const std::string_view names = content(section(header_.e_shstrndx));
-    for (unsigned i = 0; i < header_.e_shnum; ++i) {
-      const Elf64_Shdr one = section(i);
-      by_name_[text_at(names, one.sh_name)] = one;
-    }
-  }
-
-  static std::string_view text_at(std::string_view table, std::uint64_t offset) {
-    constexpr std::size_t longest_name = 1 << 16;
-    slice(table, offset, 1);
-    const std::string_view rest = table.substr(offset, longest_name);
-    return rest.substr(0, rest.find('\0'));
-  }
-
-  const Elf64_Ehdr& header() const { return header_; }
-
-  Elf64_Shdr section(std::uint64_t index) const {
-    return load_record<Elf64_Shdr>(
-        slice(bytes_, header_.e_shoff, header_.e_shnum * sizeof(Elf64_Shdr)),
-        index * sizeof(Elf64_Shdr));
-  }
-
-  /// An empty section if there is none of that name.
-  Elf64_Shdr section(std::string_view name) const {
-    const auto found = by_name_.find(name);
-    return found == by_name_.end() ? Elf64_Shdr{} : found->second;
-  }
-
-  std::string_view name_of(const Elf64_Shdr& one) const {
-    return text_at(content(section(header_.e_shstrndx)), one.sh_name);
-  }
-
-  std::string_view content(const Elf64_Shdr& one) const {
-    return slice(bytes_, one.sh_offset, one.sh_size);
-  }
-
- private:
-  std::string_view bytes_;
-  Elf64_Ehdr header_;
-  std::map<std::string_view, Elf64_Shdr> by_name_;
-};
 
 Target target_of(const ElfFile& elf) {
   // Version 8 of the ABI moved the architecture up a byte, and the `a` suffix into a section.
@@ -201,8 +153,7 @@ SymbolTable read_symbols(const ElfFile& elf) {
 }  // namespace
 
 bool is_cubin(std::string_view bytes) {
-  return bytes.size() >= sizeof(Elf64_Ehdr) && bytes.starts_with(ELFMAG) &&
-         bytes[EI_CLASS] == ELFCLASS64 && load_record<Elf64_Ehdr>(bytes).e_machine == EM_CUDA;
+  return is_elf(bytes) && load_record<Elf64_Ehdr>(bytes).e_machine == EM_CUDA;
 }
 
 SymbolTable read_cubin(std::string_view bytes, std::string_view name) {

@@ -4,6 +4,8 @@
 
 #include "code/fatbin.hpp"
 
+#include <algorithm>
+
 #include "code/symbols.hpp"
 #include "code/trailer.hpp"
 #include "core/bytes.hpp"
@@ -23,7 +25,7 @@ struct FatbinHeader {
   std::uint64_t members_size = 0;
 };
 
-enum MemberKind : std::uint16_t { ptx_member = 1, cubin_member = 2 };
+enum MemberKind : std::uint16_t { ptx_member = 1, cubin_member = 2, ltoir_member = 8 };
 
 enum MemberFlag : std::uint64_t {
   linux_64_bit = 0x11,
@@ -56,26 +58,43 @@ struct NoPtxOptions {
   std::uint64_t text = 0;
 };
 
-std::vector<Image> read_members(std::string_view bytes, std::string_view name) {
+struct PackedMember {
+  MemberHeader header;
+  std::string_view payload;
+};
+
+std::vector<PackedMember> packed_members(std::string_view bytes) {
   const auto header = load_record<FatbinHeader>(bytes);
   std::string_view rest = slice(bytes, header.header_size, header.members_size);
-  std::vector<Image> members;
-  std::uint64_t unpacked = 0;
+  std::vector<PackedMember> members;
   while (!rest.empty()) {
     const auto member = load_record<MemberHeader>(rest);
     if (member.header_size < sizeof member) {
       fail(ErrorKind::corrupt, "a member's header is too short");
     }
-    const std::string_view payload = slice(rest, member.header_size, member.payload_size);
-    rest.remove_prefix(member.header_size + payload.size());
-    if ((member.kind != ptx_member && member.kind != cubin_member) ||
-        (member.flags & lz4_compressed) != 0) {
+    members.push_back({member, slice(rest, member.header_size, member.payload_size)});
+    rest.remove_prefix(member.header_size + member.payload_size);
+  }
+  return members;
+}
+
+/// nvcc compresses with LZ4 before CUDA 13, and with zstd from then on.
+std::string unpack(const MemberHeader& member, std::string_view payload) {
+  if ((member.flags & (lz4_compressed | zstd_compressed)) == 0) {
+    return std::string(payload);
+  }
+  const auto expand = (member.flags & lz4_compressed) != 0 ? decompress_lz4 : decompress;
+  return expand(slice(payload, 0, member.compressed_size), member.uncompressed_size);
+}
+
+std::vector<Image> read_members(std::string_view bytes, std::string_view name) {
+  std::vector<Image> members;
+  std::uint64_t unpacked = 0;
+  for (const auto& [member, payload] : packed_members(bytes)) {
+    if (member.kind != ptx_member && member.kind != cubin_member) {
       continue;
     }
-    const std::string code =
-        (member.flags & zstd_compressed) != 0
-            ? decompress(slice(payload, 0, member.compressed_size), member.uncompressed_size)
-            : std::string(payload);
+    const std::string code = unpack(member, payload);
     unpacked += code.size();
     if (unpacked > limits::image_bytes) {
       fail(ErrorKind::limit, "{} unpacks to more than the limit of {}.", name,
@@ -117,6 +136,21 @@ bool is_fatbin(std::string_view bytes) {
   return bytes.starts_with(bytes_of(fatbin_magic));
 }
 
+std::string_view leading_fatbin(std::string_view bytes) {
+  const auto header = load_record<FatbinHeader>(bytes);
+  if (header.magic != fatbin_magic || header.header_size < sizeof header) {
+    fail(ErrorKind::corrupt, "its device code is not a fatbin");
+  }
+  return bytes.substr(
+      0, header.header_size + slice(bytes, header.header_size, header.members_size).size());
+}
+
+bool holds_ltoir(std::string_view bytes) {
+  return std::ranges::any_of(packed_members(bytes), [](const PackedMember& member) {
+    return member.header.kind == ltoir_member;
+  });
+}
+
 std::vector<Image> fatbin_members(std::string_view bytes, std::string_view name) {
   if (!is_fatbin(bytes)) {
     fail(ErrorKind::corrupt, "{} is not a fatbin.", name);
@@ -127,10 +161,7 @@ std::vector<Image> fatbin_members(std::string_view bytes, std::string_view name)
 std::vector<Image> split_fatbin(std::string_view bytes, std::string_view name) {
   std::vector<Image> members = fatbin_members(bytes, name);
   if (members.empty()) {
-    fail(ErrorKind::unsupported,
-         "{} holds no cubin or PTX that kernelpack can read. Link it, or build it with nvcc's "
-         "--no-compress.",
-         name);
+    fail(ErrorKind::unsupported, "{} holds no cubin or PTX. Link it first.", name);
   }
   return members;
 }

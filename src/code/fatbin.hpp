@@ -11,8 +11,12 @@ namespace kp {
 
 bool is_fatbin(std::string_view bytes);
 
-/// The cubins and PTX of a fatbin. LTO-IR is left out, and so is what older toolkits compressed
-/// with LZ4, so there may be none.
+/// The fatbin that `bytes` begin with, without whatever follows it.
+std::string_view leading_fatbin(std::string_view bytes);
+
+bool holds_ltoir(std::string_view bytes);
+
+/// The cubins and PTX of a fatbin. LTO-IR is left out, so there may be none.
 std::vector<Image> fatbin_members(std::string_view bytes, std::string_view name);
 
 /// The same, but throws if there are none.

@@ -46,7 +46,7 @@ Image link_job(const Job& job, Target target, Trail& trail) {
   for (std::size_t i = 0; i < request.inputs.size(); ++i) {
     const Source& source = request.inputs[i];
     if (!is_source(source)) {
-      inputs.push_back(prepare_link_input(source, target));
+      std::ranges::move(prepare_link_inputs(source, target), std::back_inserter(inputs));
       continue;
     }
     // Under LTO a source is compiled twice: its symbols can only be checked in PTX.
@@ -93,7 +93,7 @@ std::optional<Image> as_it_is(const Source& source, Target target) {
       source.type != CodeType::fatbin) {
     return std::nullopt;
   }
-  std::optional<Image> image = prepare_link_input(source, target).readable;
+  std::optional<Image> image = prepare_link_inputs(source, target).front().readable;
   const bool loadable =
       image && image->type == loadable_type(target) && !symbols_of(*image, source.name).relocatable;
   return loadable ? image : std::nullopt;

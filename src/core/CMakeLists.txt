@@ -13,5 +13,5 @@ target_compile_features(kernelpack_core PUBLIC cxx_std_20)
 target_include_directories(kernelpack_core PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(kernelpack_core PRIVATE
-  kernelpack::sodium kernelpack::zstd Threads::Threads ${CMAKE_DL_LIBS})
+  kernelpack::lz4 kernelpack::sodium kernelpack::zstd Threads::Threads ${CMAKE_DL_LIBS})
 kernelpack_install(kernelpack_core)

@@ -1,5 +1,6 @@
 #include "core/compression.hpp"
 
+#include <lz4.h>
 #include <zstd.h>
 
 #include "core/limits.hpp"
@@ -13,6 +14,10 @@ void check_part_size(std::uint64_t size) {
     fail(ErrorKind::limit, "One part is {} uncompressed, and the limit is {}.", format_size(size),
          format_size(limits::image_bytes));
   }
+}
+
+[[noreturn]] void fail_to_unpack() {
+  fail(ErrorKind::corrupt, "a compressed part does not unpack to its stated size");
 }
 
 }  // namespace
@@ -40,7 +45,22 @@ std::string decompress(std::string_view frame, std::uint64_t size) {
       return content;
     }
   }
-  fail(ErrorKind::corrupt, "a compressed part does not unpack to its stated size");
+  fail_to_unpack();
+}
+
+std::string decompress_lz4(std::string_view block, std::uint64_t size) {
+  check_part_size(size);
+  // No byte of a block stands for more than this, so a small one cannot claim much memory.
+  constexpr std::uint64_t best_ratio = 255;
+  if (block.size() <= LZ4_MAX_INPUT_SIZE && size <= block.size() * best_ratio) {
+    std::string content(size, '\0');
+    const int wanted = static_cast<int>(size);
+    if (LZ4_decompress_safe(block.data(), content.data(), static_cast<int>(block.size()), wanted) ==
+        wanted) {
+      return content;
+    }
+  }
+  fail_to_unpack();
 }
 
 }  // namespace kp

@@ -27,6 +27,12 @@ def nvcc(tmp_path):
     return lambda *words: subprocess.run(["nvcc", *words], cwd=tmp_path, check=True)
 
 
+def lz4_flags():
+    """An nvcc that has no choice of compression uses LZ4."""
+    usage = subprocess.run(["nvcc", "--help"], capture_output=True, text=True).stdout
+    return ["--compress-mode=speed"] if "--compress-mode" in usage else []
+
+
 def kernels_of(run, file):
     [module] = json.loads(run("inspect", file, "--json").stdout)["modules"]
     return {i["target"]: [k["signature"] for k in i["kernels"]] for i in module["images"]}
@@ -57,22 +63,63 @@ def test_a_linked_file_launches(run, tmp_path, device):
     assert np.load(tmp_path / "x.npy") == 42
 
 
-def test_objects_and_libraries_from_nvcc_link(run, nvcc, tmp_path):
-    nvcc("-dc", "-arch=sm_90", "f.cu")
-    subprocess.run(["ar", "rc", "libf.a", "f.o"], cwd=tmp_path, check=True)
-    for file in ("f.o", "libf.a"):
+@pytest.fixture(params=["zstd", "lz4", "ltoir"])
+def files_from_nvcc(request, nvcc, tmp_path):
+    """Each way in which nvcc and the host's tools deliver f, with the name that errors give it."""
+    flags = {
+        "zstd": ["-arch=sm_90"],
+        "lz4": ["-arch=sm_90", *lz4_flags()],
+        "ltoir": ["-gencode=arch=compute_90,code=lto_90"],
+    }[request.param]
+    (tmp_path / "e.cu").write_text("__device__ int e() { return 1; }")
+    nvcc("-dc", *flags, "e.cu", "f.cu")
+    nvcc("-fatbin", "-rdc=true", *flags, "f.cu")
+    shutil.copy(tmp_path / "f.o", tmp_path / "f_with_a_long_name.o")
+    subprocess.run(["ar", "rc", "libf.a", "e.o", "f_with_a_long_name.o"], cwd=tmp_path, check=True)
+    subprocess.run(["ld", "-r", "-o", "both.o", "e.o", "f.o"], cwd=tmp_path, check=True)
+    plain = {name: name for name in ("f.o", "f.fatbin", "both.o")}
+    return {**plain, "libf.a": "libf.a(f_with_a_long_name.o)"}
+
+
+def test_nvccs_files_link_and_hide_no_conflict(run, tmp_path, files_from_nvcc):
+    (tmp_path / "other.cu").write_text(FUNCTION.replace("2", "3"))
+    for file, shown in files_from_nvcc.items():
         run("link", "k.cu", file, "-o", "all.cubin", "--target", "sm_90")
         assert kernels_of(run, "all.cubin") == {"sm_90": ["k(float a, float* x)"]}
-    done = run("link", "k.cu", "f.cu", "f.o", "-o", "all.cubin", "--target", "sm_90", status=1)
-    assert "conflicting definitions, in f.cu and in f.o" in done.stderr
+        done = run(
+            "link", "k.cu", file, "other.cu", "-o", "no.cubin", "--target", "sm_90", status=1
+        )
+        assert "f(float) [_Z1ff] has conflicting definitions" in done.stderr
+        assert f"in {shown}" in done.stderr
+        assert "in other.cu" in done.stderr
 
 
-def test_a_fatbin_from_nvcc_goes_into_a_pack(run, nvcc, tmp_path):
+def test_objects_and_libraries_that_cannot_be_linked_are_refused(run, nvcc, tmp_path):
+    nvcc("-c", "-arch=sm_90", "f.cu")
+    subprocess.run(["ar", "rc", "libf.a", "f.o"], cwd=tmp_path, check=True)
+    (tmp_path / "cut.a").write_bytes((tmp_path / "libf.a").read_bytes()[:-100])
+    (tmp_path / "cut.o").write_bytes((tmp_path / "f.o").read_bytes()[:-100])
+    (tmp_path / "text.a").write_text("text")
+    (tmp_path / "text.o").write_text("text")
+    for file, cause in {
+        "f.o": "has no device code to link",
+        "cut.a": "is damaged",
+        "cut.o": "is damaged",
+        "text.a": "is not a library",
+        "text.o": "is not an object",
+    }.items():
+        done = run("link", "k.cu", file, "-o", "no.cubin", "--target", "sm_90", status=1)
+        assert f"{file} {cause}" in done.stderr
+
+
+@pytest.mark.parametrize("lz4", [False, True])
+def test_a_fatbin_from_nvcc_goes_into_a_pack(run, nvcc, tmp_path, lz4):
     (tmp_path / "g.cu").write_text(
         "struct Big { char bytes[5000]; };\n"
         'extern "C" __global__ void g(short s, Big big, char* x) { *x = big.bytes[s]; }'
     )
-    nvcc("-fatbin", "-gencode", "arch=compute_80,code=[sm_80,compute_80]", "g.cu")
+    flags = lz4_flags() if lz4 else []
+    nvcc("-fatbin", *flags, "-gencode", "arch=compute_80,code=[sm_80,compute_80]", "g.cu")
     run("build", "g.fatbin", "-o", "g.kpk", "--target", "sm_80,sm_90")
     assert kernels_of(run, "g.kpk") == {
         "sm_80": ["g(<2 bytes>, <5000 bytes>, <8 bytes>)"],

@@ -1,3 +1,4 @@
+#include "compile/nvidia/toolkit.hpp"
 #include "compile/sources.hpp"
 #include "runtime/cuda/context.hpp"
 
@@ -46,6 +47,13 @@ TEST(Linker, RefusesConflictingDefinitionsAndMergesIdenticalOnes) {
   EXPECT_ERROR(link_all({twice_caller, precompiled(twice_function, CodeType::ltoir),
                          precompiled(other_twice, CodeType::ptx)}),
                link, "twice", "thrice.ptx");
+}
+
+TEST(Linker, TakesTheDeviceRuntimeAsAnInputBesideLtoIr) {
+  const Source runtime = Source::from_file(require_in_toolkit(ToolkitPart::device_runtime));
+  const Image image =
+      link_all({twice_caller, precompiled(twice_function, CodeType::ltoir), runtime});
+  EXPECT_EQ(image.kernel("store").declaration(), "store(int* out)");
 }
 
 TEST(Linker, NamesUndefinedSymbolsEvenAfterAFailedLink) {

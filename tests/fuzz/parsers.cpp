@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 
+#include "code/host_files.hpp"
 #include "code/symbols.hpp"
 #include "compile/nvrtc/kernel_scan.hpp"
 #include "core/flat.hpp"
@@ -76,6 +77,8 @@ void fuzz_records(const std::string& bytes) {
 
 void fuzz_binary(const std::string& bytes) {
   ignoring_errors([&] { record::rename_in_cubin(bytes, {{"offset", "a_longer_name"}}); });
+  ignoring_errors([&] { fatbins_in_object(bytes, "input"); });
+  ignoring_errors([&] { objects_in_library(bytes, "input"); });
   Image::from_bytes(bytes);
 }
 

@@ -32,6 +32,8 @@ int main(int /*count*/, char** words) {
   seed("ptx", ptx.code);
   seed("binary", cubin.code);
   seed("binary", write_fatbin(std::vector{ptx, cubin}));
+  seed("binary", formatted("!<arch>\n{:48}{:<10}`\na.o/{:48}{:<10}`\n{}", "//", 4, "/0",
+                           cubin.code.size(), cubin.code));
   seed("npy", npy_header(ScalarType::int16, std::vector<std::uint64_t>{2, 3}) + "abcdefghijkl");
   seed("records", encode_manifest({{.source_folders = {"/a"}, .headers = {{header, 1}}}}));
   seed("records", encode_job({{.inputs = {{"code"}}, .options = {.defines = {"A"}}}, {"/a"}}));

@@ -79,11 +79,13 @@ RawLink link_with_driver(std::span<const LinkInput> inputs, Target target, const
   cuda::Result result = api->create_link(link->options.size(), link->options.data(),
                                          link->values.data(), &link->state);
   raw.handle = {link, link->state};
-  for (const auto& [name, image, readable] : inputs) {
+  for (const LinkInput& input : inputs) {
+    const Image& image = input.image;
     const std::size_t terminator = image.type == CodeType::ptx ? 1 : 0;
     if (result == cuda::success) {
-      result = api->add_to_link(link->state, jit_input_type(image.type), image.code.c_str(),
-                                image.code.size() + terminator, name.c_str(), 0, nullptr, nullptr);
+      result =
+          api->add_to_link(link->state, jit_input_type(image.type), image.code.c_str(),
+                           image.code.size() + terminator, input.name.c_str(), 0, nullptr, nullptr);
     }
   }
   void* code = nullptr;

@@ -15,10 +15,6 @@
 namespace kp {
 namespace {
 
-bool is_ltoir(const LinkInput& input) {
-  return input.image.type == CodeType::ltoir;
-}
-
 bool has_driver() {
   try {
     cuda::driver();
@@ -44,6 +40,16 @@ void drop_repeats(std::vector<LinkInput>& inputs) {
   });
 }
 
+/// Everything in a link whose symbols can be checked.
+std::vector<LinkInput> readable_parts(std::span<const LinkInput> inputs,
+                                      std::vector<LinkInput> members) {
+  std::vector<LinkInput> parts;
+  std::ranges::copy_if(inputs, std::back_inserter(parts),
+                       [](const LinkInput& input) { return input.readable.has_value(); });
+  std::ranges::move(members, std::back_inserter(parts));
+  return parts;
+}
+
 void add_device_runtime(std::vector<LinkInput>& inputs) {
   const std::string name = "libcudadevrt.a";
   if (std::ranges::count(inputs, name, &LinkInput::name) == 0) {
@@ -55,14 +61,14 @@ void add_device_runtime(std::vector<LinkInput>& inputs) {
 /// The PTX of all inputs, if that is what they all are.
 std::string joined_listing(std::span<const LinkInput> inputs) {
   std::string listing;
-  for (const auto& [name, image, readable] : inputs) {
-    if (image.type == CodeType::library) {
+  for (const LinkInput& input : inputs) {
+    if (input.image.type == CodeType::library) {
       continue;
     }
-    if (image.ptx().empty()) {
+    if (input.image.ptx().empty()) {
       return "";
     }
-    listing += image.ptx();
+    listing += input.image.ptx();
   }
   return listing;
 }
@@ -126,18 +132,21 @@ Image link_inputs(std::vector<LinkInput> inputs, Target target, Options options,
   drop_repeats(inputs);
   std::vector<std::string> names;
   std::ranges::transform(inputs, std::back_inserter(names), &LinkInput::name);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  std::vector<LinkInput> members = library_members(inputs, target);
   const CompilerBackend linker = linker_for(options);
   const bool by_driver = linker == CompilerBackend::driver;
   // A fatbin, object or library may hold LTO-IR too, so with one of those the option stands.
   const auto is_plain = [](const LinkInput& input) {
     return input.image.type == CodeType::ptx || input.image.type == CodeType::cubin;
   };
-  options.lto = std::ranges::any_of(inputs, is_ltoir) ||
+  options.lto = std::ranges::any_of(inputs, &LinkInput::is_ltoir) ||
+                std::ranges::any_of(members, &LinkInput::is_ltoir) ||
                 (options.lto && !by_driver && !std::ranges::all_of(inputs, is_plain));
   if (options.lto && by_driver) {
     fail(ErrorKind::unsupported, "The driver's linker does not take LTO-IR. Use nvJitLink.");
   }
-  if (target.kind() == Target::Kind::ptx && !std::ranges::all_of(inputs, is_ltoir)) {
+  if (target.kind() == Target::Kind::ptx && !std::ranges::all_of(inputs, &LinkInput::is_ltoir)) {
     fail(ErrorKind::unsupported,
          "Cannot link {} for {}: only nvJitLink links to PTX, and only from source and LTO-IR. "
          "Use an sm_ target.",
@@ -147,13 +156,14 @@ Image link_inputs(std::vector<LinkInput> inputs, Target target, Options options,
                          : options.lto ? Stage::nvjitlink_lto
                                        : Stage::nvjitlink);
 
-  const std::vector<LinkInput> opaque = open_up_ltoir(inputs, target);
-  inputs.reserve(inputs.size() + 1);  // `symbols` points into them.
-  const LinkSymbols symbols(inputs);
+  std::vector<LinkInput> opaque = open_up_ltoir(inputs, target);
+  std::ranges::move(open_up_ltoir(members, target), std::back_inserter(opaque));
+  const std::vector<LinkInput> parts = readable_parts(inputs, std::move(members));
+  const LinkSymbols symbols(parts);
   const int version = cuda_version_of(linker);
   symbols.check_ptx_versions(version, name_of(linker));
   symbols.check_agreement();
-  check_against_ltoir(opaque, inputs, target);
+  check_against_ltoir(opaque, parts, target, trail);
   const auto run = by_driver ? link_with_driver : link_with_nvjitlink;
   if (symbols.needs_device_runtime() && target.kind() == Target::Kind::cubin) {
     add_device_runtime(inputs);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "code/fatbin.hpp"
+#include "code/host_files.hpp"
 #include "code/symbols.hpp"
 #include "code/trailer.hpp"
 #include "core/target_choice.hpp"
@@ -11,64 +12,92 @@
 namespace kp {
 namespace {
 
-/// A host object keeps its device code as a fatbin in one of its sections.
-std::vector<Image> object_members(const Source& object) {
-  constexpr std::string_view fatbin_start("\x50\xED\x55\xBA\x01\x00\x10\x00", 8);
-  const std::size_t start = object.code.find(fatbin_start);
-  if (start == std::string::npos) {
-    fail(ErrorKind::link, "{} has no device code. Build it with `nvcc -dc`.", object.name);
-  }
-  return fatbin_members(std::string_view(object.code).substr(start), object.name);
-}
-
-std::optional<Image> best_member(std::vector<Image> members, const Source& source, Target target) {
+std::optional<Image> best_member(std::vector<Image> members, Target target) {
   std::vector<Target> targets;
   std::ranges::transform(members, std::back_inserter(targets), &Image::target);
   const std::vector<Target> fitting = best_targets(targets, target);
-  if (!fitting.empty()) {
-    return std::move(*std::ranges::find(members, fitting.front(), &Image::target));
+  if (fitting.empty()) {
+    return std::nullopt;
   }
-  const bool single = source.type == CodeType::ptx || source.type == CodeType::cubin;
-  if (single) {
-    fail(ErrorKind::link, "{} was built for {}, which cannot become code for {}.", source.name,
-         targets.front().name(), target.name());
+  return std::move(*std::ranges::find(members, fitting.front(), &Image::target));
+}
+
+LinkInput single_input(const Source& source, Target target) {
+  LinkInput input{.name = source.name, .image = {.type = source.type, .code = source.code}};
+  if (auto described = read_with_trailer(source.code, source.name)) {
+    input.image = std::move(*described);
+  } else if (source.type != CodeType::ltoir) {
+    input.image = describe_code(source.type, source.code, source.name);
   }
-  return std::nullopt;  // The linker may still find LTO-IR, or something that we cannot unpack.
+  if (!input.is_ltoir()) {
+    input.readable = best_member({input.image}, target);
+    if (!input.readable) {
+      fail(ErrorKind::link, "{} was built for {}, which cannot become code for {}.", source.name,
+           input.image.target.name(), target.name());
+    }
+  }
+  return input;
+}
+
+/// If nothing in it fits the target, the linker says so.
+LinkInput fatbin_input(const std::string& name, std::string_view fatbin, Target target) {
+  LinkInput input{.name = name,
+                  .image = {.type = CodeType::fatbin, .code = std::string(fatbin)},
+                  .readable = best_member(fatbin_members(fatbin, name), target)};
+  input.wraps_ltoir = !input.readable && holds_ltoir(fatbin);
+  return input;
+}
+
+std::vector<LinkInput> object_inputs(const Source& object, Target target) {
+  std::vector<LinkInput> inputs;
+  for (const std::string_view fatbin : fatbins_in_object(object.code, object.name)) {
+    inputs.push_back(fatbin_input(object.name, fatbin, target));
+  }
+  if (inputs.empty()) {
+    fail(ErrorKind::link, "{} has no device code to link. Build it with `nvcc -dc`.", object.name);
+  }
+  if (inputs.size() == 1) {
+    inputs.front().image = {.type = CodeType::object, .code = object.code};
+  }
+  return inputs;
 }
 
 }  // namespace
 
-LinkInput prepare_link_input(const Source& source, Target target) {
+std::vector<LinkInput> prepare_link_inputs(const Source& source, Target target) {
   if (source.code.empty()) {
     fail(ErrorKind::link, "{} is empty.", source.name);
   }
-  LinkInput input{.name = source.name, .image = {.type = source.type, .code = source.code}};
   switch (source.type) {
     case CodeType::ptx:
     case CodeType::cubin:
     case CodeType::ltoir:
-      if (auto described = read_with_trailer(source.code, source.name)) {
-        input.image = std::move(*described);
-      } else if (source.type != CodeType::ltoir) {
-        input.image = describe_code(source.type, source.code, source.name);
-      }
-      if (input.image.type != CodeType::ltoir) {
-        input.readable = best_member({input.image}, source, target);
-      }
-      break;
+      return {single_input(source, target)};
     case CodeType::fatbin:
-      input.readable = best_member(fatbin_members(source.code, source.name), source, target);
-      break;
+      return {fatbin_input(source.name, source.code, target)};
     case CodeType::object:
-      input.readable = best_member(object_members(source), source, target);
-      break;
+      return object_inputs(source, target);
     case CodeType::library:
-      break;
+      return {{.name = source.name, .image = {.type = source.type, .code = source.code}}};
     default:
       fail(ErrorKind::link, "{} is code for the CPU, and cannot be linked for {}.", source.name,
            target.name());
   }
-  return input;
+}
+
+std::vector<LinkInput> library_members(std::span<const LinkInput> inputs, Target target) {
+  std::vector<LinkInput> members;
+  for (const LinkInput& input : inputs) {
+    if (input.image.type != CodeType::library) {
+      continue;
+    }
+    for (const auto& [name, object] : objects_in_library(input.image.code, input.name)) {
+      for (const std::string_view fatbin : fatbins_in_object(object, name)) {
+        members.push_back(fatbin_input(name, fatbin, target));
+      }
+    }
+  }
+  return members;
 }
 
 }  // namespace kp

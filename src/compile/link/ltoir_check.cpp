@@ -7,7 +7,7 @@
 #include "compile/link/link_backends.hpp"
 #include "compile/link/link_check.hpp"
 #include "compile/nvidia/toolkit.hpp"
-#include "compile/nvrtc/compiler.hpp"
+#include "compile/nvvm_compiler.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
 
@@ -21,18 +21,34 @@ RawLink link_to_ptx(std::span<const LinkInput> inputs, Target target) {
 /// The input that defines each function, among those that are not LTO-IR.
 std::map<std::string, std::string> plain_functions(std::span<const LinkInput> inputs) {
   std::map<std::string, std::string> definers;
-  for (const auto& [name, image, readable] : inputs) {
-    if (image.type == CodeType::ltoir || !readable) {
+  for (const LinkInput& input : inputs) {
+    if (input.is_ltoir() || !input.readable) {
       continue;
     }
-    for (const Symbol& symbol : symbols_of(*readable, name).symbols) {
+    for (const Symbol& symbol : symbols_of(*input.readable, input.name).symbols) {
       if (symbol.kind == Symbol::Kind::function && symbol.linkage == Symbol::Linkage::strong &&
           std::ranges::all_of(symbol.name, is_word_character)) {
-        definers.emplace(symbol.name, name);
+        definers.emplace(symbol.name, input.name);
       }
     }
   }
   return definers;
+}
+
+/// From NVVM IR, since in CUDA C++ the names could clash with those that are built in.
+LinkInput ltoir_defining(const std::map<std::string, std::string>& functions, Target target) {
+  Source source{.code = R"(target triple = "nvptx64-nvidia-cuda"
+target datalayout = "e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i128:128:128-f32:32:32-f64:64:64-v16:16:16-v32:32:32-v64:64:64-v128:128:128-n16:32:64"
+!nvvmir.version = !{!0}
+!0 = !{i32 2, i32 0}
+)",
+                .name = "names.ll",
+                .type = CodeType::nvvm};
+  for (const auto& [symbol, input] : functions) {
+    source.code += formatted("define void @\"{}\"() {{ ret void }}\n", symbol);
+  }
+  Trail unused;
+  return {"names", compile_nvvm(source, {.target = target}, CodeType::ltoir, unused)};
 }
 
 }  // namespace
@@ -40,7 +56,7 @@ std::map<std::string, std::string> plain_functions(std::span<const LinkInput> in
 std::vector<LinkInput> open_up_ltoir(std::span<LinkInput> inputs, Target target) {
   std::vector<LinkInput> opened;
   for (LinkInput& input : inputs) {
-    if (input.image.type != CodeType::ltoir || input.readable) {
+    if (!input.is_ltoir() || input.readable) {
       continue;
     }
     opened.push_back(input);
@@ -53,19 +69,19 @@ std::vector<LinkInput> open_up_ltoir(std::span<LinkInput> inputs, Target target)
 }
 
 void check_against_ltoir(std::span<const LinkInput> opaque, std::span<const LinkInput> inputs,
-                         Target target) {
+                         Target target, Trail& trail) {
   const auto definers =
       opaque.empty() ? std::map<std::string, std::string>() : plain_functions(inputs);
-  if (definers.empty() || !find_in_toolkit(ToolkitPart::nvrtc)) {
+  if (definers.empty()) {
     return;
   }
-  Job job{.request = {.inputs = {{.name = "names.cu"}}, .target = target}};
-  for (const auto& [symbol, input] : definers) {
-    job.request.inputs.front().code +=
-        formatted("extern \"C\" __device__ void {}() {{}}\n", symbol);
+  if (!find_in_toolkit(ToolkitPart::nvvm) || !find_in_toolkit(ToolkitPart::libdevice)) {
+    trail.note(
+        formatted("warning: without NVVM, conflicts with the definitions in {} go unnoticed.\n",
+                  opaque.front().name));
+    return;
   }
-  Trail unused;
-  const LinkInput names{"names", compile_cuda(job, 0, {CodeType::ltoir, true}, unused)};
+  const LinkInput names = ltoir_defining(definers, target);
   for (const LinkInput& input : opaque) {
     const std::string log = link_to_ptx(std::array{names, input}, target).log;
     for (const auto& [symbol, other] : definers) {

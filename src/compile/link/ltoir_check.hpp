@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compile/link/link_input.hpp"
+#include "compile/step.hpp"
 
 namespace kp {
 
@@ -17,6 +18,6 @@ std::vector<LinkInput> open_up_ltoir(std::span<LinkInput> inputs, Target target)
 /// Throws if `opaque` defines a function that a PTX or cubin input defines too. nvJitLink notices
 /// that only among LTO-IR, so it is given some that defines the others' names.
 void check_against_ltoir(std::span<const LinkInput> opaque, std::span<const LinkInput> inputs,
-                         Target target);
+                         Target target, Trail& trail);
 
 }  // namespace kp

@@ -37,11 +37,12 @@ RawLink link_with_nvjitlink(std::span<const LinkInput> inputs, Target target,
     link.handle = {handle, [](void* created) { nvjitlink().destroy(&created); }};
   }
   // Completing would succeed even after an input was refused.
-  for (const auto& [name, image, readable] : inputs) {
+  for (const LinkInput& input : inputs) {
+    const Image& image = input.image;
     const std::size_t terminator = image.type == CodeType::ptx ? 1 : 0;
     result = result != 0 ? result
                          : api.add(handle, nvjitlink_input_type(image.type), image.code.c_str(),
-                                   image.code.size() + terminator, name.c_str());
+                                   image.code.size() + terminator, input.name.c_str());
   }
   result = result != 0 ? result : api.complete(handle);
 
