@@ -248,3 +248,16 @@ def test_running_a_pack_starts_no_process_loads_no_compiler_and_writes_only_its_
     assert_no_compiler(calls)
     assert sum("O_WRONLY" in call or "O_RDWR" in call or "mkdir" in call for call in calls) == 1
     assert np.load(tmp_path / "x.npy").all()
+
+
+def test_cccl_is_found_among_cuda_12s_headers_but_not_among_the_c_librarys(kernelpack, tmp_path):
+    (tmp_path / "include/cub").mkdir(parents=True)
+    (tmp_path / "include/cub/cub.cuh").write_text("#define FROM_CUB 1\n")
+    (tmp_path / "k.cu").write_text(
+        "#include <cub/cub.cuh>\n__global__ void k(int* x) { *x = FROM_CUB; }"
+    )
+    words = ("build", "k.cu", "-o", "k.kpk", "--target", "cpu", "--no-cache")
+    options = {"cwd": tmp_path, "env": {"KERNELPACK_CUDA_PATH": tmp_path}}
+    kernelpack(*words, **options)
+    (tmp_path / "include/stdio.h").touch()
+    assert "'cub/cub.cuh' file not found" in kernelpack(*words, status=1, **options).stderr

@@ -20,7 +20,7 @@ TEST(Program, MakesEachKindOfOutput) {
   EXPECT_EQ(program.compile(CodeType::ltoir).kernel("store").declaration(), "store(int* out)");
   EXPECT_ERROR(Program(storing(7), compute_80).compile(CodeType::cubin), invalid_argument,
                "needs an sm_ target");
-  EXPECT_ERROR(Program(storing(7), Target::parse("sm_50")).compile(), unsupported, "sm_50",
+  EXPECT_ERROR(Program(storing(7), Target::parse("sm_35")).compile(), unsupported, "sm_35",
                "sm_90");
 }
 

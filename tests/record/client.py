@@ -33,6 +33,8 @@ def describe(status, log, **outputs):
         result[label] = hashlib.sha256(code).hexdigest()
         if target := re.search(rb"\.target (\w+)|-arch (sm_\w+)", code):
             result[f"{label} target"] = target[target.lastindex].decode()
+        elif code.startswith(b"\x7fELF"):  # CUDA 12 has the number only in the ELF flags.
+            result[f"{label} target"] = f"sm_{code[48]}"
     return result
 
 

@@ -110,7 +110,7 @@ def test_numba_kernels_may_first_run_in_another_order_or_on_another_gpu(app, red
     done = app.replay_command(*command, "optimised", GPU="90")
     assert "kernelpack" not in done.stderr
     assert kernels(done)[1]["optimised"]
-    assert b"-arch sm_90" in (app.folder / "optimised.cubin").read_bytes()
+    assert app.inspect("optimised.cubin")["modules"][0]["images"][0]["target"] == "sm_90"
 
     # NVVM's answer is a hit with other names, and the link of it is a miss.
     done = app.replay_command(*command, 7, "registers", fallback=True)

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -84,3 +85,16 @@ def test_a_library_is_found_by_any_of_its_names(app, toolkit):
     recorded = app.record(call, TEST_NVRTC=toolkit.nvrtc.name, LD_LIBRARY_PATH=toolkit.nvrtc.parent)
     for name in ("libnvrtc.so", toolkit.nvrtc.name, f"/gone/lib/{toolkit.nvrtc.name}.0.88"):
         assert app.replay(call, TEST_NVRTC=name) == (recorded.results, "")
+
+
+def test_nvvm_is_recorded_from_a_file_with_no_version_in_its_name(app, toolkit):
+    bare = shutil.copy(next(toolkit.root.glob("**/lib*/libnvvm.so.4")), app.folder / "libnvvm.so")
+    ask = (
+        "import ctypes as c, sys; major, minor = c.c_int(), c.c_int(); "
+        "c.CDLL(sys.argv[1]).nvvmVersion(c.byref(major), c.byref(minor)); print(major.value)"
+    )
+    recorded = app.record_command(sys.executable, "-c", ask, bare)
+    assert int(recorded.stdout) > 0
+    bare.unlink()
+    for name in (bare, "libnvvm.so", "libnvvm.so.4"):
+        assert app.replay_command(sys.executable, "-c", ask, name).stdout == recorded.stdout

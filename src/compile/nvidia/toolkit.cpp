@@ -30,7 +30,8 @@ constexpr PartRow toolkit_parts[] = {
     {"libcudadevrt", library_folders, "libcudadevrt.a", "nvidia-cuda-runtime"},
     {"CUDA include folder", "include targets/x86_64-linux/include", "cuda_fp16.h",
      "nvidia-cuda-runtime"},
-    {"CCCL", "include/cccl targets/x86_64-linux/include/cccl", "cub/cub.cuh", "nvidia-cuda-cccl"},
+    {"CCCL", "include/cccl targets/x86_64-linux/include/cccl include targets/x86_64-linux/include",
+     "cub/cub.cuh", "nvidia-cuda-cccl"},
 };
 
 /// One root, or for CUDA 12's wheels one for each package.
@@ -114,6 +115,10 @@ std::optional<fs::path> find_in(const Toolkit& toolkit, ToolkitPart part) {
       continue;  // A replay's stand-ins.
     }
     for (const std::string_view folder : split(row_for(part).folders, ' ')) {
+      // Searching the C library's folder for CCCL would put its headers before the CPU target's.
+      if (part == ToolkitPart::cccl && is_file(root / folder / "stdio.h")) {
+        continue;
+      }
       for (const std::string_view file : split(row_for(part).files, ' ')) {
         if (is_file(root / folder / file)) {
           return headers ? root / folder : root / folder / file;

@@ -184,11 +184,18 @@ constexpr std::string_view cub_parts =
     "block/block_adjacent_difference block/block_discontinuity block/block_exchange "
     "block/block_histogram block/block_load block/block_merge_sort block/block_radix_rank "
     "block/block_radix_sort block/block_reduce block/block_scan block/block_store "
-    "iterator/arg_index_input_iterator iterator/cache_modified_input_iterator "
-    "iterator/cache_modified_output_iterator thread/thread_load thread/thread_operators "
+    "iterator/cache_modified_input_iterator thread/thread_load thread/thread_operators "
     "thread/thread_reduce thread/thread_scan thread/thread_store util_ptx util_type "
     "warp/warp_exchange warp/warp_load warp/warp_merge_sort warp/warp_reduce warp/warp_scan "
     "warp/warp_store";
+
+/// Before CUB 3, which came with CUDA 13, these need the host's standard library.
+constexpr std::string_view cub_3_parts = R"(#include <cub/version.cuh>
+#if CUB_VERSION >= 300000
+#include <cub/iterator/arg_index_input_iterator.cuh>
+#include <cub/iterator/cache_modified_output_iterator.cuh>
+#endif
+)";
 
 using HeaderTexts = std::map<std::string, std::string, std::less<>>;
 
@@ -223,6 +230,7 @@ HeaderTexts make_standard_headers() {
   for (const std::string_view part : split(cub_parts, ' ')) {
     headers[std::string(cub_umbrella)] += formatted("#include <cub/{}.cuh>\n", part);
   }
+  headers[std::string(cub_umbrella)] += cub_3_parts;
   return headers;
 }
 

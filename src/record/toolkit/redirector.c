@@ -105,7 +105,9 @@ EXPORTED char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) 
     last_real_path = real;
     last_file_name = with_major_version(real.text, stem);
     if (last_file_name.text[0] == '\0') {
-      last_file_name = make_path("%s", basename(name));
+      // CUDA 12's wheel ships NVVM with no version in its name.
+      const bool is_nvvm = strcmp(stem, "libnvvm.so") == 0;
+      last_file_name = make_path("%s", is_nvvm ? "libnvvm.so.4" : basename(name));
     }
     const Path stand_in =
         make_path("%s/" KERNELPACK_TOOLKIT_FOLDER "/lib64/%s", session.text, last_file_name.text);
