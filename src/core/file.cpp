@@ -37,6 +37,23 @@ Descriptor open_descriptor(const fs::path& path, int flags, mode_t mode = 0) {
   return Descriptor(retrying([&] { return ::open(path.c_str(), flags | O_CLOEXEC, mode); }));
 }
 
+std::string read_exactly(const Descriptor& descriptor, const fs::path& path, std::uint64_t offset,
+                         std::uint64_t size) {
+  std::string bytes(size, '\0');
+  for (std::uint64_t done = 0; done < size;) {
+    const ssize_t count = retrying(
+        [&] { return ::pread(descriptor.get(), bytes.data() + done, size - done, offset + done); });
+    if (count < 0) {
+      fail_system("read", path);
+    }
+    if (count == 0) {
+      fail(ErrorKind::corrupt, "{} was cut short while it was open.", path.string());
+    }
+    done += count;
+  }
+  return bytes;
+}
+
 fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
@@ -75,20 +92,7 @@ InputFile::InputFile(fs::path path)
 }
 
 std::string InputFile::read(std::uint64_t offset, std::uint64_t size) const {
-  std::string bytes(size, '\0');
-  for (std::uint64_t done = 0; done < size;) {
-    const ssize_t count = retrying([&] {
-      return ::pread(descriptor_.get(), bytes.data() + done, size - done, offset + done);
-    });
-    if (count < 0) {
-      fail_system("read", path_);
-    }
-    if (count == 0) {
-      fail(ErrorKind::corrupt, "{} was cut short while it was open.", path_.string());
-    }
-    done += count;
-  }
-  return bytes;
+  return read_exactly(descriptor_, path_, offset, size);
 }
 
 AtomicFile::AtomicFile(fs::path path, mode_t mode) : path_(std::move(path)) {
@@ -101,11 +105,11 @@ AtomicFile::AtomicFile(fs::path path, mode_t mode) : path_(std::move(path)) {
     path_ = fs::canonical(path_);
   }
   if (::access("/proc/self/fd", X_OK) == 0) {
-    descriptor_ = open_descriptor(folder_of(path_), O_WRONLY | O_TMPFILE, mode);
+    descriptor_ = open_descriptor(folder_of(path_), O_RDWR | O_TMPFILE, mode);
   }
   if (!descriptor_) {
     temporary_ = unused_name_beside(path_);
-    descriptor_ = open_descriptor(temporary_, O_WRONLY | O_CREAT | O_EXCL, mode);
+    descriptor_ = open_descriptor(temporary_, O_RDWR | O_CREAT | O_EXCL, mode);
   }
   if (!descriptor_) {
     fail_system("write", path_);
@@ -119,6 +123,10 @@ AtomicFile::~AtomicFile() {
   if (!temporary_.empty()) {
     ::unlink(temporary_.c_str());
   }
+}
+
+std::string AtomicFile::read(std::uint64_t offset, std::uint64_t size) const {
+  return read_exactly(descriptor_, path_, offset, size);
 }
 
 void AtomicFile::append(std::string_view bytes) {

@@ -64,6 +64,7 @@ class AtomicFile {
   ~AtomicFile();
 
   std::uint64_t size() const { return size_; }
+  std::string read(std::uint64_t offset, std::uint64_t size) const;
   void append(std::string_view bytes);
   void overwrite(std::uint64_t offset, std::string_view bytes);
   void commit(Durability durability = Durability::flushed);

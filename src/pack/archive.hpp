@@ -109,6 +109,11 @@ class ArchiveWriter {
   Blob store(std::string_view content);
   /// Copies a blob from another archive as it is stored.
   Blob copy(const Archive& from, const Blob& blob);
+  /// Adds bytes in their stored form, which stand for `size` bytes of content.
+  Blob append(std::string_view stored, std::uint64_t size);
+
+  /// The content of a blob of this archive.
+  std::string read(const Blob& blob) const;
 
   /// The entry of that key, made empty if it is new. Every blob stored must end up in one.
   Entry& entry(const EntryKey& key);
@@ -117,8 +122,6 @@ class ArchiveWriter {
   void commit();
 
  private:
-  Blob append(std::string_view stored, std::uint64_t size);
-
   AtomicFile file_;
   std::map<Digest, Blob> by_content_;
   std::map<Digest, Blob> by_stored_bytes_;

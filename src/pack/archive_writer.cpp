@@ -54,6 +54,10 @@ Blob ArchiveWriter::copy(const Archive& from, const Blob& blob) {
   return append(from.read_stored(blob), blob.size);
 }
 
+std::string ArchiveWriter::read(const Blob& blob) const {
+  return decompress(file_.read(blob.offset, blob.stored_size), blob.size);
+}
+
 Entry& ArchiveWriter::entry(const EntryKey& key) {
   if (std::max(key.name.size(), key.section.size()) > limits::name_bytes) {
     fail(ErrorKind::limit, "The name '{}...' is longer than the limit of {} bytes.",

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "code/fatbin.hpp"
-#include "core/compression.hpp"
 #include "core/names.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
@@ -53,7 +52,7 @@ void detail::PackDraft::add(std::string_view module, const Image& image) {
   const EntryKey key{module_section, std::string(module)};
   const std::string description = encode_image(image, {.code = false, .listing = false});
   if (const Blob* code = find_part(archive_.find(key), code_label(image.target))) {
-    if (code->digest != Digest::of(compress(image.code))) {
+    if (archive_.read(*code) != image.code) {
       fail(ErrorKind::invalid_argument,
            "Two different modules are named {} and built for {}. Rename one of them.", module,
            image.target.name());
@@ -75,7 +74,9 @@ void detail::PackDraft::add(std::string_view module, const Image& image) {
 void detail::PackDraft::merge(const Archive& from, const Entry& entry) {
   for (const auto& [label, blob] : entry.parts) {
     const Blob* known = find_part(archive_.find(entry.key), label);
-    if (known != nullptr && known->digest != blob.digest) {
+    // Another version of zstd may have stored the same content as other bytes.
+    if (known != nullptr && known->digest != blob.digest &&
+        archive_.read(*known) != from.read(blob)) {
       fail(ErrorKind::invalid_argument,
            "The {} {} of {} differs, in {}, from the one of that name in an earlier pack.",
            entry.key.section, entry.key.name, from.name(), label);
@@ -83,7 +84,9 @@ void detail::PackDraft::merge(const Archive& from, const Entry& entry) {
   }
   auto& parts = archive_.entry(entry.key).parts;
   for (const auto& [label, blob] : entry.parts) {
-    parts[label] = archive_.copy(from, blob);
+    if (!parts.contains(label)) {
+      parts[label] = archive_.copy(from, blob);
+    }
   }
   for (const std::string& text : entry.links) {
     link(entry.key, text);

@@ -1,6 +1,8 @@
 #include <random>
 
+#include "core/compression.hpp"
 #include "core/text.hpp"
+#include "pack/draft.hpp"
 #include "pack/modules.hpp"
 #include "support/support.hpp"
 
@@ -138,6 +140,38 @@ TEST_F(PackFile, SaysWhatItHoldsAndWhatToRebuild) {
   EXPECT_ERROR(pack.kernel("stpe", Device::cpu()), not_found, "Did you mean step?");
   EXPECT_ERROR(pack.kernel("step", Device::cpu()), invalid_argument, "a/step or b/step");
   EXPECT_ERROR(pack.kernel("a/step", Device::cpu()), not_found, "--target cpu");
+}
+
+TEST_F(PackFile, MergesByContentHoweverThatWasCompressed) {
+  std::string code;
+  for (int i = 0; i < 5000; ++i) {
+    code += formatted("add r{}, r{}\n", i % 97, i * i % 89);
+  }
+  ASSERT_NE(compress(code, Favour::speed), compress(code));
+  const Image image = fake_image("sm_90", code);
+  const std::string bytes = write({{"a", image}});
+  const Archive usual(bytes, "usual.kpk");
+  const Entry entry = usual.find({module_section, "a"}).value();
+
+  const auto compressed_otherwise = [&](const std::string& content) {
+    ArchiveWriter writer(scratch / "other.kpk");
+    writer.entry(entry.key).parts[code_label(image.target)] =
+        writer.append(compress(content, Favour::speed), content.size());
+    writer.commit();
+    return Archive(scratch / "other.kpk");
+  };
+  const Archive same = compressed_otherwise(code);
+  const Archive different = compressed_otherwise(code + "ret");
+
+  detail::PackDraft draft(path);
+  draft.merge(same, same.find(entry.key).value());
+  draft.merge(usual, entry);
+  draft.add("a", image);
+  EXPECT_ERROR(draft.merge(different, different.find(entry.key).value()), invalid_argument,
+               "other.kpk differs");
+  draft.archive().commit();
+  Archive(path).verify();
+  EXPECT_EQ(Pack::open(path).image("a", image.target).code, code);
 }
 
 TEST_F(PackFile, StaysAsItWasIfWritingFails) {
