@@ -121,7 +121,7 @@ void run() {
       return seconds_for([&] { compile(cub_kernel(256)); });
     });
   };
-  compare("A second kernel, with --pch", 3, second_kernel([&](const Source& source) {
+  compare("A second kernel, with --pch", 11, second_kernel([&](const Source& source) {
             Program(source, one, {.precompiled_headers = true}).compile();
           }),
           "bare NVRTC's second",
