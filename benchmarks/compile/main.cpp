@@ -7,11 +7,11 @@
 #include <cstdlib>
 #include <thread>
 
-#include "compile/nvidia/libraries.hpp"
-#include "compile/nvidia/toolkit.hpp"
 #include "core/text.hpp"
 #include "kernelpack/compiler.hpp"
 #include "timing.hpp"
+#include "toolchain/libraries.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp::bench {
 namespace {

@@ -4,10 +4,10 @@
 #include <new>
 
 #include "cli/commands.hpp"
-#include "compile/home.hpp"
 #include "compile/pipeline.hpp"
 #include "core/log.hpp"
 #include "kernelpack/diagnostics.hpp"
+#include "toolchain/home.hpp"
 
 namespace kp::cli {
 namespace {

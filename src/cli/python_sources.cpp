@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "compile/home.hpp"
 #include "core/log.hpp"
+#include "toolchain/home.hpp"
 
 namespace kp::cli {
 namespace {

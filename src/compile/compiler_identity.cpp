@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "compile/home.hpp"
-#include "compile/nvidia/toolkit.hpp"
 #include "compile/nvrtc/standard_headers.hpp"
+#include "toolchain/home.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "code/symbols.hpp"
-#include "compile/nvidia/libraries.hpp"
-#include "compile/nvidia/toolkit.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
+#include "toolchain/libraries.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp {
 

@@ -4,12 +4,12 @@
 
 #include "compile/link/link.hpp"
 #include "compile/link/link_check.hpp"
-#include "compile/nvidia/toolkit.hpp"
 #include "compile/nvrtc/compiler.hpp"
 #include "compile/nvvm_compiler.hpp"
 #include "compile/worker.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp {
 namespace {

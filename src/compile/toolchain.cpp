@@ -2,15 +2,15 @@
 
 #include <functional>
 
-#include "compile/home.hpp"
-#include "compile/nvidia/libraries.hpp"
-#include "compile/nvidia/toolkit.hpp"
 #include "core/text.hpp"
 #include "kernelpack/build.hpp"
 #include "kernelpack/device.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "store/disk_cache.hpp"
 #include "store/shared_store.hpp"
+#include "toolchain/home.hpp"
+#include "toolchain/libraries.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp {
 namespace {

@@ -15,8 +15,8 @@
 #include <set>
 
 #include "compile/compiler_identity.hpp"
-#include "compile/home.hpp"
 #include "core/log.hpp"
+#include "toolchain/home.hpp"
 
 namespace kp {
 namespace {

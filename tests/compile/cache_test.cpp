@@ -1,8 +1,8 @@
 #include <fstream>
 #include <thread>
 
-#include "compile/nvidia/toolkit.hpp"
 #include "compile/sources.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp::test {
 

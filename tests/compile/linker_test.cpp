@@ -1,6 +1,6 @@
-#include "compile/nvidia/toolkit.hpp"
 #include "compile/sources.hpp"
 #include "runtime/cuda/context.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp::test {
 

@@ -1,5 +1,5 @@
-#include "compile/nvidia/libraries.hpp"
 #include "compile/sources.hpp"
+#include "toolchain/libraries.hpp"
 
 namespace kp::test {
 

@@ -5,10 +5,10 @@
 
 #include "code/host_files.hpp"
 #include "code/symbols.hpp"
-#include "compile/nvrtc/kernel_scan.hpp"
 #include "core/flat.hpp"
 #include "core/image_codec.hpp"
 #include "core/job.hpp"
+#include "core/kernel_scan.hpp"
 #include "core/names.hpp"
 #include "core/npy.hpp"
 #include "core/parameter_types.hpp"

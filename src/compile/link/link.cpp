@@ -6,11 +6,11 @@
 #include "compile/link/link_backends.hpp"
 #include "compile/link/link_check.hpp"
 #include "compile/link/ltoir_check.hpp"
-#include "compile/nvidia/libraries.hpp"
-#include "compile/nvidia/toolkit.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
 #include "runtime/cuda/driver.hpp"
+#include "toolchain/libraries.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp {
 namespace {

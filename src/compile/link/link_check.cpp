@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "compile/nvidia/libraries.hpp"
 #include "core/names.hpp"
 #include "core/parameter_types.hpp"
 #include "core/text.hpp"
+#include "toolchain/libraries.hpp"
 
 namespace kp {
 namespace {

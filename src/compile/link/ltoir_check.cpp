@@ -6,10 +6,10 @@
 
 #include "compile/link/link_backends.hpp"
 #include "compile/link/link_check.hpp"
-#include "compile/nvidia/toolkit.hpp"
 #include "compile/nvvm_compiler.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp {
 namespace {

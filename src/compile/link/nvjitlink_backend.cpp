@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "compile/link/link_backends.hpp"
-#include "compile/nvidia/libraries.hpp"
 #include "compile/step.hpp"
 #include "core/text.hpp"
+#include "toolchain/libraries.hpp"
 
 namespace kp {
 namespace {

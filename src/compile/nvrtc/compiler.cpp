@@ -5,13 +5,13 @@
 
 #include "code/symbols.hpp"
 #include "compile/name_expressions.hpp"
-#include "compile/nvidia/libraries.hpp"
 #include "compile/nvrtc/session.hpp"
 #include "compile/nvrtc/signature_probe.hpp"
 #include "core/include_roots.hpp"
 #include "core/names.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
+#include "toolchain/libraries.hpp"
 
 namespace kp {
 namespace {

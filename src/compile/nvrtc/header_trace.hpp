@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "compile/file_watch.hpp"
-#include "compile/nvrtc/kernel_scan.hpp"
 #include "core/include_roots.hpp"
 #include "core/job.hpp"
+#include "core/kernel_scan.hpp"
+#include "toolchain/file_watch.hpp"
 
 namespace kp {
 

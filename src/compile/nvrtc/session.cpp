@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "compile/nvidia/libraries.hpp"
 #include "compile/nvrtc/header_trace.hpp"
 #include "compile/nvrtc/precompiled_headers.hpp"
 #include "core/bytes.hpp"
 #include "core/text.hpp"
 #include "store/key.hpp"
+#include "toolchain/libraries.hpp"
 
 namespace kp {
 namespace {

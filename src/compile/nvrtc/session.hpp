@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "compile/nvrtc/kernel_scan.hpp"
 #include "core/job.hpp"
+#include "core/kernel_scan.hpp"
 
 namespace kp {
 

@@ -3,11 +3,11 @@
 #include <cstdio>
 #include <fstream>
 
+#include "core/process.hpp"
 #include "core/text.hpp"
 #include "record/engine/nvcc_phase.hpp"
 #include "record/engine/settings.hpp"
 #include "record/engine/stand_in.hpp"
-#include "record/model/process.hpp"
 #include "record/toolkit/engine.h"
 
 namespace kp::record {

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
-#include "compile/file_watch.hpp"
-#include "compile/nvidia/toolkit.hpp"
+#include "core/process.hpp"
 #include "core/stand_in_layout.h"
 #include "core/text.hpp"
 #include "record/model/command_line.hpp"
-#include "record/model/process.hpp"
+#include "toolchain/file_watch.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp::record {
 namespace {

@@ -10,11 +10,12 @@
 #include <future>
 #include <set>
 
+#include "core/process.hpp"
 #include "core/text.hpp"
 #include "record/engine/nvcc_phase.hpp"
 #include "record/engine/real_compilers.hpp"
 #include "record/model/command_line.hpp"
-#include "record/model/process.hpp"
+#include "record/model/session.hpp"
 
 namespace kp::record {
 namespace {

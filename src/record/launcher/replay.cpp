@@ -18,7 +18,7 @@ namespace {
 struct OwnReplay {
   fs::path pack;
   ReplayOptions options;
-  record::Environment changes;
+  Environment changes;
   record::Stage stage;
 
   ~OwnReplay() {
@@ -54,7 +54,7 @@ void load_stand_ins(const record::Stage& stage) {
 }
 
 /// A launcher that asked for no key does not excuse its pack from the one that a program requires.
-record::Environment require_key_in_session(const PublicKey& key) {
+Environment require_key_in_session(const PublicKey& key) {
   const auto pack = environment(record::variable::replay);
   if (!pack) {
     return {};
@@ -71,7 +71,7 @@ RunReport run_command(const fs::path& pack, std::span<const std::string> command
   record::Stage stage;
   stage.prepare_replay(pack, options);
   const CommandStatus status =
-      record::run_process(command, {.environment = stage.variables(), .forward_signals = true});
+      run_process(command, {.environment = stage.variables(), .forward_signals = true});
   return {status, stage.misses()};
 }
 
@@ -88,7 +88,7 @@ std::map<std::string, std::string> start_replay(const fs::path& pack,
   }
   // The same script is recorded, run by a launcher and started again by multiprocessing.
   if (environment(KERNELPACK_SESSION_VARIABLE)) {
-    return options.key ? require_key_in_session(*options.key) : record::Environment();
+    return options.key ? require_key_in_session(*options.key) : Environment();
   }
   refuse_loaded_compilers();
 

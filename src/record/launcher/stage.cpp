@@ -8,12 +8,12 @@
 #include <cstdlib>
 #include <ranges>
 
-#include "compile/home.hpp"
-#include "compile/nvidia/toolkit.hpp"
 #include "core/stand_in_layout.h"
 #include "core/text.hpp"
 #include "record/launcher/cache_files.hpp"
 #include "record/launcher/frameworks.hpp"
+#include "toolchain/home.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp::record {
 namespace {

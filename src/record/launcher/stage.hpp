@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "core/process.hpp"
 #include "kernelpack/record.hpp"
-#include "record/model/process.hpp"
 #include "record/model/session.hpp"
 
 namespace kp::record {

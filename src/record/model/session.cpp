@@ -4,6 +4,7 @@
 
 #include "core/digest.hpp"
 #include "core/stand_in_layout.h"
+#include "core/text.hpp"
 
 namespace kp::record {
 
@@ -62,6 +63,27 @@ Archive open_for_replay(const fs::path& pack, const std::optional<PublicKey>& re
     archive.require_signature(*required_key);
   }
   return archive;
+}
+
+Environment environment_without_stand_ins() {
+  Environment variables = current_environment();
+  for (const char* name :
+       {variable::replay, variable::replay_key, variable::fallback, variable::keep_source,
+        KERNELPACK_SESSION_VARIABLE, KERNELPACK_NVCC_VARIABLE}) {
+    variables.erase(name);
+  }
+  if (const auto audit = variables.extract("LD_AUDIT")) {
+    std::vector<std::string> others;
+    for (const std::string_view library : split(audit.mapped(), ':')) {
+      if (!library.ends_with(KERNELPACK_REDIRECTOR_FILE)) {
+        others.emplace_back(library);
+      }
+    }
+    if (!others.empty()) {
+      variables["LD_AUDIT"] = join(others, ":");
+    }
+  }
+  return variables;
 }
 
 }  // namespace kp::record

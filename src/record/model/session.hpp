@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/file.hpp"
+#include "core/process.hpp"
 #include "pack/archive.hpp"
 
 namespace kp::record {
@@ -22,6 +23,9 @@ inline constexpr const char* fallback = "KERNELPACK_FALLBACK";
 // The rest are private. A session with no pack to replay is a recording.
 inline constexpr const char* keep_source = "KERNELPACK_SESSION_SOURCE";
 }  // namespace variable
+
+/// This process's environment without what a launcher added to bring in the stand-ins.
+Environment environment_without_stand_ins();
 
 class Session {
  public:

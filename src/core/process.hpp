@@ -8,14 +8,11 @@
 #include "core/file.hpp"
 #include "kernelpack/record.hpp"
 
-namespace kp::record {
+namespace kp {
 
 using Environment = std::map<std::string, std::string>;
 
 Environment current_environment();
-
-/// This process's environment without what a launcher added to bring in the stand-ins.
-Environment environment_without_stand_ins();
 
 /// The executable files called `name` in the folders of `path_list`, in order.
 std::vector<fs::path> find_on_path(std::string_view name, std::string_view path_list);
@@ -33,4 +30,4 @@ struct ProcessOptions {
 /// Runs a command to its end. It does not outlive the calling thread.
 CommandStatus run_process(std::span<const std::string> command, const ProcessOptions& options);
 
-}  // namespace kp::record
+}  // namespace kp

@@ -1,4 +1,4 @@
-#include "record/model/process.hpp"
+#include "core/process.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -9,11 +9,9 @@
 #include <atomic>
 #include <csignal>
 
-#include "core/stand_in_layout.h"
 #include "core/text.hpp"
-#include "record/model/session.hpp"
 
-namespace kp::record {
+namespace kp {
 namespace {
 
 constexpr std::array forwarded_signals = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
@@ -120,27 +118,6 @@ Environment current_environment() {
   return variables;
 }
 
-Environment environment_without_stand_ins() {
-  Environment variables = current_environment();
-  for (const char* name :
-       {variable::replay, variable::replay_key, variable::fallback, variable::keep_source,
-        KERNELPACK_SESSION_VARIABLE, KERNELPACK_NVCC_VARIABLE}) {
-    variables.erase(name);
-  }
-  if (const auto audit = variables.extract("LD_AUDIT")) {
-    std::vector<std::string> others;
-    for (const std::string_view library : split(audit.mapped(), ':')) {
-      if (!library.ends_with(KERNELPACK_REDIRECTOR_FILE)) {
-        others.emplace_back(library);
-      }
-    }
-    if (!others.empty()) {
-      variables["LD_AUDIT"] = join(others, ":");
-    }
-  }
-  return variables;
-}
-
 std::vector<fs::path> find_on_path(std::string_view name, std::string_view path_list) {
   std::vector<fs::path> found;
   for (const std::string_view folder : split(path_list, ':')) {
@@ -202,4 +179,4 @@ CommandStatus run_process(std::span<const std::string> command, const ProcessOpt
                              : CommandStatus{WEXITSTATUS(status)};
 }
 
-}  // namespace kp::record
+}  // namespace kp

@@ -1,4 +1,4 @@
-#include "compile/nvrtc/kernel_scan.hpp"
+#include "core/kernel_scan.hpp"
 
 #include <algorithm>
 #include <span>

@@ -1,4 +1,4 @@
-#include "compile/file_watch.hpp"
+#include "toolchain/file_watch.hpp"
 
 #include <dlfcn.h>
 #include <link.h>

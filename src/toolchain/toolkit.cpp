@@ -1,11 +1,11 @@
-#include "compile/nvidia/toolkit.hpp"
+#include "toolchain/toolkit.hpp"
 
 #include <algorithm>
 #include <string>
 
-#include "compile/home.hpp"
 #include "core/stand_in_layout.h"
 #include "core/text.hpp"
+#include "toolchain/home.hpp"
 
 namespace kp {
 namespace {

@@ -1,10 +1,10 @@
-#include "compile/nvidia/libraries.hpp"
+#include "toolchain/libraries.hpp"
 
 #include <algorithm>
 
-#include "compile/nvidia/toolkit.hpp"
 #include "core/log.hpp"
 #include "core/stand_in_layout.h"
+#include "toolchain/toolkit.hpp"
 
 namespace kp {
 namespace {

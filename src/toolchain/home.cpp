@@ -1,4 +1,4 @@
-#include "compile/home.hpp"
+#include "toolchain/home.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
