@@ -82,7 +82,18 @@ struct Options {
   /// Flags for NVRTC that have no field here, passed as they are.
   std::vector<std::string> nvrtc_flags;
 
-  /// Reads flags as nvcc spells them: `-Iinclude`, `-D N=4`, `--std=c++20`, `-rdc`.
+  // Whole files, and the flags that build systems give nvcc for them.
+  std::vector<std::string> system_include_folders;
+  /// "nvrtc" or "nvcc". By default NVRTC, and nvcc for what NVRTC cannot take.
+  std::optional<std::string> compiler;
+  std::optional<std::string> host_compiler;
+  std::vector<std::string> host_options;
+  std::vector<std::string> generate_code;       ///< "arch=compute_80,code=sm_86".
+  std::vector<std::string> warnings_as_errors;  ///< Kinds of warning: "all-warnings".
+  bool cpu_skip_unsupported = false;
+
+  /// Reads flags as nvcc spells them: `-Iinclude`, `-D N=4`, `--std=c++20`, `-rdc`. Those that
+  /// concern only the host, such as `-lcublas`, are passed over.
   /// Words that are no flags go to `operands`, and are an error without it.
   static Options parse(std::span<const std::string> flags,
                        std::vector<std::string>* operands = nullptr);

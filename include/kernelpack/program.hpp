@@ -35,12 +35,12 @@ class Program {
   /// The messages of the last `compile`, whether it worked or not.
   const std::string& log() const;
 
-  /// What does the work: for PTX that is a linker.
+  /// What does the work: for PTX that is a linker. It is nvcc once a `compile` has needed that.
   CompilerBackend backend() const;
 
   /// The back end's own object: an `nvrtcProgram`, `nvvmProgram`, `nvJitLinkHandle` or
   /// `CUlinkState`. It is that of the last `compile`, and valid until the next one or `close`.
-  /// Null for Clang, which runs in another process.
+  /// Null for Clang and nvcc, which run in other processes.
   void* handle() const;
 
   /// Frees everything now, any linker included. Closing again does nothing; other calls throw.

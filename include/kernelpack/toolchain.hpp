@@ -9,9 +9,9 @@
 namespace kp {
 
 /// What really compiles or links.
-enum class CompilerBackend { nvrtc, nvvm, nvjitlink, driver, clang };
+enum class CompilerBackend { nvrtc, nvvm, nvjitlink, driver, clang, nvcc };
 
-/// "NVRTC", "NVVM", "nvJitLink", "driver" or "Clang".
+/// "NVRTC", "NVVM", "nvJitLink", "driver", "Clang" or "nvcc".
 std::string_view name_of(CompilerBackend backend);
 
 /// One thing that kernelpack looks for on a machine.

@@ -4,6 +4,7 @@
 #include <functional>
 #include <tuple>
 
+#include "core/dialect.hpp"
 #include "core/names.hpp"
 #include "core/parameter_types.hpp"
 #include "core/text.hpp"
@@ -32,12 +33,12 @@ KernelInfo describe_kernel(const Symbol& symbol) {
 
 /// Not so string literals, static locals, virtual tables, or the constants of NVIDIA's libraries.
 bool is_users_variable(const VariableInfo& variable) {
-  constexpr std::string_view prefixes[] = {
-      "$",      ".",        "__unnamed",           "__nv", "__cuda", "_ZZ", "_ZT", "cub::",
-      "cuda::", "thrust::", "cooperative_groups::"};
-  return std::ranges::none_of(prefixes, [&](std::string_view prefix) {
-    return variable.name.starts_with(prefix) || variable.lowered_name.starts_with(prefix);
-  });
+  constexpr std::string_view prefixes[] = {"$", ".", "__unnamed", "__nv", "__cuda", "__kp_"};
+  const std::string& symbol = variable.lowered_name;
+  return std::ranges::none_of(prefixes,
+                              [&](auto prefix) { return variable.name.starts_with(prefix); }) &&
+         !symbol.starts_with("_ZZ") && !contains(symbol, "__ZZ") && !symbol.starts_with("_ZT") &&
+         !belongs_to_library(variable.name);
 }
 
 }  // namespace

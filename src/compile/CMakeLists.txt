@@ -1,11 +1,12 @@
 add_library(kernelpack_compiler STATIC
-  build.cpp build_pack.cpp cached_compile.cpp compiler_identity.cpp declarations.cpp
-  define_module.cpp name_expressions.cpp nvvm_compiler.cpp pipeline.cpp
-  program.cpp step.cpp toolchain.cpp worker.cpp
+  build.cpp build_pack.cpp cached_compile.cpp compiler_identity.cpp cuda_compiler.cpp
+  declarations.cpp define_module.cpp name_expressions.cpp nvvm_compiler.cpp pipeline.cpp
+  program.cpp signature_probe.cpp step.cpp toolchain.cpp worker.cpp
   link/driver_backend.cpp link/link.cpp link/link_check.cpp link/link_input.cpp
   link/ltoir_check.cpp link/nvjitlink_backend.cpp
-  nvrtc/compiler.cpp nvrtc/header_trace.cpp nvrtc/precompiled_headers.cpp
-  nvrtc/session.cpp nvrtc/signature_probe.cpp nvrtc/standard_headers.cpp)
+  nvcc/compiler.cpp nvcc/dependencies.cpp nvcc/preprocessor.cpp
+  nvrtc/compiler.cpp nvrtc/header_trace.cpp nvrtc/precompiled_headers.cpp nvrtc/session.cpp
+  nvrtc/standard_headers.cpp nvrtc/toolkit_headers.cpp)
 add_library(kernelpack::compiler ALIAS kernelpack_compiler)
 target_link_libraries(kernelpack_compiler PUBLIC kernelpack_runtime PRIVATE kernelpack_store kernelpack_toolchain)
 kernelpack_install(kernelpack_compiler)

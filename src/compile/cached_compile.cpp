@@ -10,13 +10,14 @@
 #include "store/disk_cache.hpp"
 #include "store/key.hpp"
 #include "store/outcome_store.hpp"
+#include "store/request_notes.hpp"
 #include "store/shared_store.hpp"
 
 namespace kp {
 namespace {
 
 Answer to_answer(Outcome outcome, const Job& job, bool cached) {
-  const IncludeRoots roots(job.request, job.system_folders);
+  const IncludeRoots roots(job);
   Answer answer{.built = {.image = std::move(outcome.image),
                           .cached = cached,
                           .log = roots.reveal(std::move(outcome.log))},
@@ -53,6 +54,7 @@ Answer answer_request(Request request, const BuildOptions& how, const LateInputs
   const Query query{.job = job,
                     .key = late != nullptr ? late->key : request_key(job.request),
                     .compiler = compiler_identity(job.request),
+                    .nvcc = nvcc_identity(job.nvcc),
                     .generated = late != nullptr};
   const auto answer = [&](KeptOutcome& kept, std::string_view store) {
     log_at(LogLevel::info, "{}: found in {}", what, store);
@@ -82,8 +84,12 @@ Answer answer_request(Request request, const BuildOptions& how, const LateInputs
     return answer(*fetched, "the shared store");
   }
 
-  log_at(LogLevel::info, "{}: compiling, because {}", what,
-         how.cache.enabled ? local.why_not : "the cache is off");
+  const RequestNotes notes(disk, job.request, late != nullptr ? late->name : "", query.key);
+  if (log_enabled(LogLevel::info)) {
+    const std::string why = local.why_not.empty() ? notes.describe_change() : local.why_not;
+    write_log(
+        formatted("{}: compiling, because {}", what, how.cache.enabled ? why : "the cache is off"));
+  }
   KeptOutcome made{.compiler = query.compiler.value_or(Digest())};
   if (late != nullptr) {
     job.request.inputs = late->make();
@@ -92,8 +98,14 @@ Answer answer_request(Request request, const BuildOptions& how, const LateInputs
                            &Source::folder);
   }
   made.outcome = compile_elsewhere(job, how);
+  if (made.outcome.untraced) {
+    return to_answer(std::move(made.outcome), job, false);
+  }
+
+  made.nvcc = made.outcome.by_nvcc ? query.nvcc : std::nullopt;
   if (how.cache.enabled) {
     keep_outcome(disk, Reach::local, query, made);
+    notes.keep();
   }
   if (shared != nullptr && shared->is_writable()) {
     keep_outcome(*shared, Reach::shared, query, made);

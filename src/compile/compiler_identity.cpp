@@ -5,6 +5,7 @@
 
 #include "compile/nvrtc/standard_headers.hpp"
 #include "toolchain/home.hpp"
+#include "toolchain/nvcc.hpp"
 #include "toolchain/toolkit.hpp"
 
 namespace kp {
@@ -52,7 +53,7 @@ std::optional<Digest> compiler_identity(const Request& request) {
   const auto linker = find_in_toolkit(ToolkitPart::nvjitlink);
   const bool by_driver = request.options.linker ? request.options.linker == "driver" : !linker;
   if (request.inputs.empty() || has_input(request, CodeType::cuda)) {
-    if (!compiler) {
+    if (!compiler && !find_in_toolkit(ToolkitPart::nvcc)) {
       return std::nullopt;
     }
     add_binary(hasher, compiler);
@@ -71,6 +72,19 @@ std::optional<Digest> compiler_identity(const Request& request) {
     add_driver(hasher);
   } else {
     add_binary(hasher, linker);
+  }
+  return hasher.finish();
+}
+
+std::optional<Digest> nvcc_identity(const NvccTools& tools) {
+  if (!is_file(tools.program) || !is_file(tools.host_compiler)) {
+    return std::nullopt;
+  }
+  Hasher hasher;
+  add_binary(hasher, tools.program);
+  add_binary(hasher, tools.host_compiler);
+  for (const fs::path& program : programs_behind(tools.program)) {
+    add_binary(hasher, program);
   }
   return hasher.finish();
 }

@@ -78,6 +78,7 @@ void pin_paths(ModuleSource& source, ModuleOptions& options) {
                         [](GeneratedSource&) {}},
              source);
   std::ranges::for_each(options.compiler.include_folders, pin);
+  std::ranges::for_each(options.compiler.system_include_folders, pin);
   pin(options.build.cache.folder);
 }
 

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "compile/cuda_compiler.hpp"
 #include "compile/link/link.hpp"
 #include "compile/link/link_check.hpp"
-#include "compile/nvrtc/compiler.hpp"
 #include "compile/nvvm_compiler.hpp"
 #include "compile/worker.hpp"
+#include "core/nvcc_flags.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
+#include "toolchain/nvcc.hpp"
 #include "toolchain/toolkit.hpp"
 
 namespace kp {
@@ -32,7 +34,18 @@ void check_output(const Request& request) {
   }
 }
 
+/// Whether a -gencode has the target's cubin assembled from the PTX of an older one.
+bool has_other_virtual_target(const Request& request) {
+  return virtual_target(request.options, request.target) !=
+         with_kind(request.target, Target::Kind::ptx);
+}
+
 Image compile_source(const Job& job, std::size_t index, StepGoal goal, Trail& trail) {
+  if (goal.for_linker && has_other_virtual_target(job.request)) {
+    Job older = job;
+    older.request.target = virtual_target(job.request.options, job.request.target);
+    return compile_source(older, index, goal, trail);
+  }
   const Source& source = job.request.inputs[index];
   return source.type == CodeType::cuda ? compile_cuda(job, index, goal, trail)
                                        : compile_nvvm(source, job.request, goal.output, trail);
@@ -114,7 +127,8 @@ Image run_for_gpu(const Job& job, Linking linking, Trail& trail) {
   }
   const bool separate = (options.relocatable || options.extensible_whole_program) && !named_output;
   const bool needs_assembler =
-      output == CodeType::cubin && (separate || source.type == CodeType::nvvm);
+      output == CodeType::cubin &&
+      (separate || source.type == CodeType::nvvm || has_other_virtual_target(job.request));
   if (output != CodeType::ltoir && (options.lto || needs_assembler)) {
     return link_job(job, final_target, trail);
   }
@@ -139,6 +153,7 @@ Image run_for_cpu(const Job& job, std::chrono::milliseconds timeout, Trail& trai
     Outcome outcome = run_in_worker(job, timeout);
     trail.note(outcome.log);
     trail.dependencies = std::move(outcome.dependencies);
+    trail.warnings = std::move(outcome.warnings);
     return std::move(outcome.image);
   } catch (const Error& error) {
     trail.note(error.what());
@@ -146,16 +161,30 @@ Image run_for_cpu(const Job& job, std::chrono::milliseconds timeout, Trail& trai
   }
 }
 
+/// Thrust and CUB instantiate dozens of kernels for their host functions, and nothing else can use
+/// them. They stay in the code, and are listed only if they are named or there are no others.
+void hide_library_kernels(Image& image) {
+  const auto is_internal = [&](const KernelInfo& kernel) {
+    return belongs_to_library(kernel.name) &&
+           std::ranges::none_of(image.lowered_names, [&](const auto& named) {
+             return named.second == kernel.lowered_name;
+           });
+  };
+  if (!std::ranges::all_of(image.kernels, is_internal)) {
+    std::erase_if(image.kernels, is_internal);
+  }
+}
+
 /// Several tools succeed with output that is of no use.
-void check_useful(const Image& image, const Request& request) {
+void check_useful(const Image& image, const Request& request,
+                  std::span<const std::string> warnings) {
   const bool may_be_library = request.output && request.target.is_gpu();
   std::vector<std::string> names;
   std::ranges::transform(request.inputs, std::back_inserter(names), &Source::name);
   if (image.kernels.empty() && !(may_be_library && defines_something(image))) {
-    fail(ErrorKind::compile,
-         "There is no kernel{} in {}. A kernel is a __global__ function, and a template must be "
-         "instantiated: --name-expr 'name<float>'.",
-         may_be_library ? " or device function" : "", enumerate(names));
+    fail(ErrorKind::compile, "There is no kernel{} in {}. {}",
+         may_be_library ? " or device function" : "", enumerate(names),
+         warnings.empty() ? "A kernel is a __global__ function." : join(warnings, " "));
   }
   if (!request.output && image.type == CodeType::ptx) {
     const auto missing = unresolved_symbols(symbols_of(image, names.front()));
@@ -170,15 +199,24 @@ void check_useful(const Image& image, const Request& request) {
 }  // namespace
 
 Job make_job(Request request) {
-  validate(request.options);
-  for (std::string& folder : request.options.include_folders) {
-    folder = fs::absolute(folder);
+  // This checks the options, and sorts out their lists as a worker will.
+  Options& options = request.options;
+  options = Options::parse(options.flags());
+  generated_targets(options);
+  for (auto* folders : {&options.include_folders, &options.system_include_folders}) {
+    for (std::string& folder : *folders) {
+      folder = fs::absolute(folder);
+    }
   }
   for (Source& input : request.inputs) {
     input.folder = input.folder.empty() ? input.folder : fs::absolute(input.folder);
   }
-  auto folders = request.target.is_gpu() ? toolkit_include_folders() : cccl_include_folders();
-  return {std::move(request), std::move(folders)};
+
+  if (!request.target.is_gpu()) {
+    return {std::move(request), cccl_include_folders()};
+  }
+  NvccTools nvcc = find_nvcc_tools(options.host_compiler);
+  return {std::move(request), toolkit_include_folders(), std::move(nvcc)};
 }
 
 Outcome run_job(const Job& job, Linking linking, Trail& trail, std::chrono::milliseconds timeout) {
@@ -189,11 +227,24 @@ Outcome run_job(const Job& job, Linking linking, Trail& trail, std::chrono::mill
   check_output(request);
   Image image =
       request.target.is_gpu() ? run_for_gpu(job, linking, trail) : run_for_cpu(job, timeout, trail);
-  check_useful(image, request);
+  const bool by_nvcc = std::ranges::count(trail.stages, Stage::nvcc) > 0;
+  if (by_nvcc) {
+    hide_library_kernels(image);
+  }
+
+  std::vector<std::string> warnings = trail.warnings;
+  if (image.type != CodeType::ltoir) {
+    std::ranges::move(describe_unused_templates(trail.templates, image),
+                      std::back_inserter(warnings));
+  }
+  check_useful(image, request, warnings);
+  std::ranges::move(ignored_options(trail.stages, request.options), std::back_inserter(warnings));
   return {.image = std::move(image),
           .log = trail.log,
-          .warnings = ignored_options(trail.stages, request.options),
-          .dependencies = trail.dependencies};
+          .warnings = std::move(warnings),
+          .dependencies = trail.dependencies,
+          .untraced = trail.untraced,
+          .by_nvcc = by_nvcc};
 }
 
 }  // namespace kp

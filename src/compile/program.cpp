@@ -24,7 +24,7 @@ struct LocalJob {
     trail = {};
     const Job job = make_job(request);
     Outcome outcome = run_job(job, linking, trail);
-    trail.log = IncludeRoots(job.request, job.system_folders).reveal(trail.log);
+    trail.log = IncludeRoots(job).reveal(trail.log);
     for (const std::string& warning : outcome.warnings) {
       if (warned.insert(warning).second) {
         report_warning(warning);
@@ -116,7 +116,12 @@ CompilerBackend Program::backend() const {
   if (!request.target.is_gpu() || type == CodeType::ptx) {
     return state().linker();
   }
-  return type == CodeType::cuda ? CompilerBackend::nvrtc : CompilerBackend::nvvm;
+  if (type != CodeType::cuda) {
+    return CompilerBackend::nvvm;
+  }
+  const bool by_nvcc = request.options.compiler == "nvcc" ||
+                       std::ranges::count(state().trail.stages, Stage::nvcc) > 0;
+  return by_nvcc ? CompilerBackend::nvcc : CompilerBackend::nvrtc;
 }
 
 void* Program::handle() const {

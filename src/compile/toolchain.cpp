@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "compile/nvrtc/header_trace.hpp"
+#include "compile/pipeline.hpp"
 #include "core/text.hpp"
 #include "kernelpack/build.hpp"
 #include "kernelpack/device.hpp"
@@ -15,11 +17,32 @@
 namespace kp {
 namespace {
 
+template <class Library>
+std::string version_and_place(const Library& api) {
+  return formatted("{}, {}", version_text(api.version()), api.library.path());
+}
+
 /// Compiles a kernel, since a CPU compiler that is there may still lack its libraries.
 std::string try_cpu_compiler() {
   const Request request{.inputs = {{.code = "__global__ void nothing() {}"}}};
   const std::string compiler = build(request, {.cache = {.enabled = false}}).image.compiler;
   return formatted("{}, {}", compiler, find_cpu_compiler().value_or("").string());
+}
+
+/// Likewise, since nvcc needs its stages, its headers and a host compiler that it supports.
+std::string try_nvcc() {
+  const Job job = make_job({.inputs = {{.code = "__global__ void nothing() {}"}},
+                            .target = Target::parse("compute_80"),
+                            .options = {.compiler = "nvcc"}});
+  Trail trail;
+  const std::string compiler = run_job(job, Linking::as_needed, trail).image.compiler;
+  return formatted("{}, {}, with {}", compiler.substr(compiler.find(' ') + 1),
+                   job.nvcc.program.string(), job.nvcc.host_compiler.string());
+}
+
+std::string try_nvrtc() {
+  return formatted("{}{}", version_and_place(nvrtc()),
+                   can_trace_nvrtc() ? "" : "; its headers cannot be traced, so nothing is cached");
 }
 
 std::string try_cache() {
@@ -33,15 +56,10 @@ std::string try_cache() {
                    stats.folder.string());
 }
 
-template <class Library>
-std::string version_and_place(const Library& api) {
-  return formatted("{}, {}", version_text(api.version()), api.library.path());
-}
-
 }  // namespace
 
 std::string_view name_of(CompilerBackend backend) {
-  constexpr std::string_view names[] = {"NVRTC", "NVVM", "nvJitLink", "driver", "Clang"};
+  constexpr std::string_view names[] = {"NVRTC", "NVVM", "nvJitLink", "driver", "Clang", "nvcc"};
   return names[static_cast<int>(backend)];
 }
 
@@ -51,7 +69,7 @@ std::vector<Component> survey_toolchain() {
     try {
       components.push_back({std::string(name), true, find()});
     } catch (const Error& error) {
-      components.push_back({std::string(name), false, error.what()});
+      components.push_back({std::string(name), false, replace_all(error.what(), "\n", " ")});
     }
   };
   look_for("Driver", [] {
@@ -61,11 +79,12 @@ std::vector<Component> survey_toolchain() {
     look_for(device.id(),
              [&] { return formatted("{}, target {}", device.name(), device.target().name()); });
   }
-  look_for("NVRTC", [] { return version_and_place(nvrtc()); });
+  look_for("NVRTC", try_nvrtc);
+  look_for("nvcc", try_nvcc);
   look_for("nvJitLink", [] { return version_and_place(nvjitlink()); });
   look_for("NVVM", [] { return version_and_place(nvvm()); });
   for (const ToolkitPart part : {ToolkitPart::libdevice, ToolkitPart::device_runtime,
-                                 ToolkitPart::headers, ToolkitPart::cccl}) {
+                                 ToolkitPart::headers, ToolkitPart::crt, ToolkitPart::cccl}) {
     look_for(name_of(part), [&] { return require_in_toolkit(part).string(); });
   }
   look_for("CPU compiler", try_cpu_compiler);

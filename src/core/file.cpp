@@ -1,6 +1,7 @@
 #include "core/file.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,6 +62,10 @@ fs::path folder_of(const fs::path& path) {
 fs::path unused_name_beside(const fs::path& path) {
   std::random_device random;
   return folder_of(path) / formatted(".kernelpack-{:08x}{:08x}.tmp", random(), random());
+}
+
+std::int64_t nanoseconds(timespec time) {
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
 }  // namespace
@@ -188,6 +193,17 @@ TemporaryFolder::~TemporaryFolder() {
   }
 }
 
+MemoryFile::MemoryFile(std::string_view bytes)
+    : descriptor_(::memfd_create("kernelpack", MFD_CLOEXEC)) {
+  if (::write(descriptor_.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) {
+    fail_system("make", "a file in memory");
+  }
+}
+
+std::string MemoryFile::path() const {
+  return formatted("/proc/self/fd/{}", descriptor_.get());
+}
+
 std::string read_file(const fs::path& path, std::uint64_t limit) {
   const InputFile file(path);
   if (file.size() > limit) {
@@ -220,6 +236,17 @@ void write_file(const fs::path& path, std::string_view bytes) {
 bool is_file(const fs::path& path) {
   struct stat status{};
   return retrying([&] { return ::stat(path.c_str(), &status); }) == 0 && S_ISREG(status.st_mode);
+}
+
+std::int64_t file_system_time() {
+  timespec now{};
+  ::clock_gettime(CLOCK_REALTIME_COARSE, &now);
+  return nanoseconds(now);
+}
+
+bool has_changed_since(const fs::path& path, std::int64_t time) {
+  struct stat status{};
+  return ::stat(path.c_str(), &status) != 0 || nanoseconds(status.st_ctim) > time;
 }
 
 std::string safe_file_name(std::string_view name) {

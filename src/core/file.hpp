@@ -91,6 +91,17 @@ class TemporaryFolder {
   pid_t owner_;  // A forked child leaves the folder to its parent.
 };
 
+/// Bytes that can be opened by a path, by this process only, and need no writable folder.
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view bytes);
+
+  std::string path() const;
+
+ private:
+  Descriptor descriptor_;
+};
+
 std::string read_file(const fs::path& path, std::uint64_t limit = limits::image_bytes);
 
 /// Like `read_file`, but gives nothing if there is no such file.
@@ -102,6 +113,12 @@ void write_file(const fs::path& path, std::string_view bytes);
 
 /// Whether `path` is a regular file. Never throws.
 bool is_file(const fs::path& path);
+
+/// Now, in nanoseconds, by the coarse clock that files are stamped with.
+std::int64_t file_system_time();
+
+/// Whether a file was written, replaced or removed after that time.
+bool has_changed_since(const fs::path& path, std::int64_t time);
 
 /// `name` with whatever could leave a folder escaped, and cut to a length that file systems take.
 /// Different names stay different.

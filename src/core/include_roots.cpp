@@ -4,7 +4,8 @@
 
 namespace kp {
 
-IncludeRoots::IncludeRoots(const Request& request, const std::vector<fs::path>& system_folders) {
+IncludeRoots::IncludeRoots(const Job& job) {
+  const Request& request = job.request;
   const auto add = [&](std::string name, const fs::path& folder) {
     roots_.push_back({std::move(name), folder.empty() ? folder : fs::absolute(folder)});
   };
@@ -17,7 +18,17 @@ IncludeRoots::IncludeRoots(const Request& request, const std::vector<fs::path>& 
     add(source_root(i), request.inputs[i].folder);
   }
   add_searched("include", request.options.include_folders);
-  add_searched("system", system_folders);
+  add_searched("isystem", request.options.system_include_folders);
+  add_searched("system", job.system_folders);
+  add(std::string(nvcc_root), job.nvcc.program.parent_path().parent_path());
+}
+
+bool IncludeRoots::is_in_toolkit(std::string_view portable_path) {
+  return portable_path.starts_with("<system");
+}
+
+std::string_view IncludeRoots::without_slash(std::string_view path) {
+  return path.substr(path.starts_with("/<") ? 1 : 0);
 }
 
 std::string IncludeRoots::source_root(std::size_t input) {
@@ -38,6 +49,7 @@ fs::path IncludeRoots::resolve(std::string_view portable_path) const {
 
 std::string IncludeRoots::reveal(std::string text) const {
   for (const Root& root : roots_) {
+    text = replace_all(text, "/" + root.name + "/", root.name + "/");
     text = replace_all(text, root.name + "/", (root.folder / "").native());
   }
   return text;

@@ -50,12 +50,14 @@ std::string encode_job(const Job& job) {
     output = static_cast<std::uint8_t>(*request.output);
   }
   flat::Builder builder;
-  return flat::finish(
-      builder, schema::CreateJob(builder, flat::write(builder, version()),
-                                 flat::write_list(builder, request.inputs, write_source),
-                                 flat::write(builder, request.target.name()),
-                                 flat::write_texts(builder, request.options.flags()), output,
-                                 flat::write_list(builder, job.system_folders, write_folder)));
+  return flat::finish(builder,
+                      schema::CreateJob(builder, flat::write(builder, version()),
+                                        flat::write_list(builder, request.inputs, write_source),
+                                        flat::write(builder, request.target.name()),
+                                        flat::write_texts(builder, request.options.flags()), output,
+                                        flat::write_list(builder, job.system_folders, write_folder),
+                                        flat::write(builder, job.nvcc.program.native()),
+                                        flat::write(builder, job.nvcc.host_compiler.native())));
 }
 
 Job decode_job(const std::string& bytes) {
@@ -75,6 +77,7 @@ Job decode_job(const std::string& bytes) {
   }
   job.system_folders = flat::read_list(stored.system_folders(),
                                        [](auto* folder) { return fs::path(flat::view(folder)); });
+  job.nvcc = {flat::view(stored.nvcc()), flat::view(stored.host_compiler())};
   return job;
 }
 
@@ -85,7 +88,8 @@ std::string encode_outcome(const Outcome& outcome) {
       schema::CreateOutcome(builder, flatbuffers::nullopt, flat::write(builder, outcome.log),
                             flat::write(builder, encode_image(outcome.image)),
                             flat::write_texts(builder, outcome.warnings),
-                            flat::write_list(builder, outcome.dependencies, write_dependency)));
+                            flat::write_list(builder, outcome.dependencies, write_dependency),
+                            outcome.untraced, outcome.by_nvcc));
 }
 
 std::string encode_failure(const Error& error) {
@@ -103,7 +107,9 @@ Outcome decode_outcome(const std::string& bytes) {
   return {.image = decode_image(flat::text(stored.image())),
           .log = flat::text(stored.log()),
           .warnings = flat::read_list(stored.warnings(), flat::text),
-          .dependencies = flat::read_list(stored.dependencies(), read_dependency)};
+          .dependencies = flat::read_list(stored.dependencies(), read_dependency),
+          .untraced = stored.untraced(),
+          .by_nvcc = stored.by_nvcc()};
 }
 
 }  // namespace kp

@@ -15,10 +15,17 @@
 
 namespace kp {
 
+/// The two programs that it takes to compile with nvcc. Either is empty if it was not found.
+struct NvccTools {
+  fs::path program;
+  fs::path host_compiler;
+};
+
 struct Job {
   Request request;
   /// Searched after the request's own folders: the toolkit's headers, or for the CPU only CCCL.
   std::vector<fs::path> system_folders;
+  NvccTools nvcc;
 };
 
 /// A header that a compile read, or looked for in vain.
@@ -36,6 +43,9 @@ struct Outcome {
   std::vector<std::string> warnings;  ///< For the warning handler: options that were ignored.
   /// Without the headers that ship with kernelpack: those are part of the compiler's identity.
   std::vector<Dependency> dependencies;
+  /// `dependencies` may not be all, so no store may keep this.
+  bool untraced = false;
+  bool by_nvcc = false;  ///< nvcc compiled at least one input.
 };
 
 std::string encode_job(const Job& job);

@@ -3,59 +3,13 @@
 #include <algorithm>
 #include <span>
 
+#include "core/source_tokens.hpp"
 #include "core/text.hpp"
 
 namespace kp {
 namespace {
 
 using Tokens = std::span<const std::string_view>;
-
-/// The length of a line, continued by backslashes.
-std::size_t logical_line_length(std::string_view text) {
-  std::size_t end = text.find('\n');
-  while (end != text.npos && trim(text.substr(0, end)).ends_with('\\') && end + 1 < text.size() &&
-         text[end - 1] != '\n') {
-    end = text.find('\n', end + 1);
-  }
-  return std::min(end, text.size());
-}
-
-std::size_t literal_length(std::string_view text) {
-  std::size_t end = 1;
-  while (end < text.size() && text[end] != text.front() && text[end] != '\n') {
-    end += text[end] == '\\' ? 2 : 1;
-  }
-  return end + 1;
-}
-
-/// Words, literals and single marks, without comments and directives.
-std::vector<std::string_view> tokenize(std::string_view text) {
-  std::vector<std::string_view> tokens;
-  while (!text.empty()) {
-    std::size_t length = 1;
-    bool keep = false;
-    if (text.starts_with("//") || text.starts_with('#')) {
-      length = logical_line_length(text);
-    } else if (text.starts_with("/*")) {
-      length = std::min(text.find("*/", 2), text.size()) + 2;
-    } else if (text.starts_with('"') || text.starts_with('\'')) {
-      length = literal_length(text);
-      keep = true;
-    } else if (static_cast<unsigned char>(text.front()) > ' ') {
-      const bool number = text.front() >= '0' && text.front() <= '9';
-      while (is_word_character(text.front()) && length < text.size() &&
-             (is_word_character(text[length]) || (number && text[length] == '\''))) {
-        ++length;
-      }
-      keep = true;
-    }
-    if (keep) {
-      tokens.push_back(text.substr(0, length));
-    }
-    text.remove_prefix(std::min(length, text.size()));
-  }
-  return tokens;
-}
 
 bool is_identifier(std::string_view token) {
   return is_word_character(token.front()) && (token.front() < '0' || token.front() > '9');
@@ -77,10 +31,18 @@ std::string parameter_name(Tokens declaration) {
   static constexpr std::string_view types[] = {"int",    "char",     "short", "long", "float",
                                                "double", "unsigned", "bool",  "void"};
   std::vector<std::string_view> tokens;
-  for (const std::string_view token : declaration) {
-    if (token == "=" || token == "[") {
+  int depth = 0;
+  for (std::size_t i = 0; i < declaration.size(); ++i) {
+    const std::string_view token = declaration[i];
+    if (token == "=" || (token == "[" && depth == 0)) {
       break;
     }
+    // The name of a pointer to an array or a function is within parentheses: `float (*rows)[4]`.
+    if (depth == 1 && token == ")" && i >= 3 && is_identifier(declaration[i - 1]) &&
+        declaration[i - 2] == "*" && declaration[i - 3] == "(") {
+      return std::string(declaration[i - 1]);
+    }
+    depth += depth_change(token);
     if (!is_among(token, qualifiers)) {
       tokens.push_back(token);
     }
@@ -124,7 +86,10 @@ bool read_declarator(Tokens declaration, ScannedKernel& kernel) {
     if (is_identifier(name) && !(name.starts_with("__") && name.ends_with("__")) &&
         name != "noexcept") {
       kernel.name = name;
-      kernel.parameter_names = parameter_names(declaration.subspan(open + 1, i - open - 1));
+      const Tokens list = declaration.subspan(open + 1, i - open - 1);
+      kernel.parameter_names = parameter_names(list);
+      kernel.ends_with_pack =
+          list.size() >= 4 && list.last(4).front() == "." && list.last(2).front() == ".";
     }
   }
   return !kernel.name.empty();
@@ -132,6 +97,12 @@ bool read_declarator(Tokens declaration, ScannedKernel& kernel) {
 
 bool has_token(Tokens tokens, std::string_view token) {
   return std::ranges::find(tokens, token) != tokens.end();
+}
+
+/// nvcc's headers make `__attribute__((global))` of the keyword.
+bool declares_kernel(Tokens head) {
+  static constexpr std::string_view attribute[] = {"__attribute__", "(", "(", "global", ")"};
+  return has_token(head, "__global__") || !std::ranges::search(head, attribute).empty();
 }
 
 /// What encloses the text within a pair of braces.
@@ -154,12 +125,13 @@ Enclosure enclosure_after(Tokens head, Enclosure outer) {
 }  // namespace
 
 std::vector<ScannedKernel> scan_kernels(std::string_view source) {
-  std::vector<ScannedKernel> kernels;
-  if (!contains(source, "__global__")) {
-    return kernels;
-  }
+  return contains(source, "__global__") ? scan_kernels(tokenize(source).code)
+                                        : std::vector<ScannedKernel>();
+}
+
+std::vector<ScannedKernel> scan_kernels(Tokens tokens) {
   constexpr std::size_t deepest = 1024;
-  const std::vector<std::string_view> tokens = tokenize(source);
+  std::vector<ScannedKernel> kernels;
   std::vector<Enclosure> enclosures(1);
   std::size_t start = 0;
   for (std::size_t i = 0; i < tokens.size() && enclosures.size() < deepest; ++i) {
@@ -167,14 +139,15 @@ std::vector<ScannedKernel> scan_kernels(std::string_view source) {
     if (token != "{" && token != "}" && token != ";") {
       continue;
     }
-    const Tokens head = Tokens(tokens).subspan(start, i - start);
+    const Tokens head = tokens.subspan(start, i - start);
     start = i + 1;
     ScannedKernel kernel;
-    if (has_token(head, "__global__") && read_declarator(head, kernel)) {
+    if (declares_kernel(head) && read_declarator(head, kernel)) {
       kernel.scope = enclosures.back().scope;
       kernel.is_template = has_token(head, "template");
       kernel.has_c_linkage = enclosure_after(head, enclosures.back()).c_linkage;
       kernel.has_body = token == "{";
+      kernel.end_of_head = i;
       kernels.push_back(std::move(kernel));
     }
     if (token == "{") {
@@ -184,6 +157,29 @@ std::vector<ScannedKernel> scan_kernels(std::string_view source) {
     }
   }
   return kernels;
+}
+
+bool surely_has_host_code(std::string_view source, bool launches_from_device) {
+  const auto [code, directives] = tokenize(source);
+  auto directive = directives.begin();
+  int conditionals = 0;
+  int braces = 0;
+  for (std::size_t i = 0; i + 2 < code.size(); ++i) {
+    for (; directive != directives.end() && directive->data() < code[i].data(); ++directive) {
+      const std::string_view name = directive_name(*directive);
+      conditionals += int{name.starts_with("if")} - int{name == "endif"};
+    }
+    braces += int{code[i] == "{"} - int{code[i] == "}"};
+
+    const bool is_main =
+        braces == 0 && code[i] == "int" && code[i + 1] == "main" && code[i + 2] == "(";
+    const bool is_launch = code[i] == "<" && code[i + 1] == "<" && code[i + 2] == "<" && i > 0 &&
+                           code[i - 1] != "operator";
+    if (conditionals == 0 && (is_main || (is_launch && !launches_from_device))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace kp

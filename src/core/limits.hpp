@@ -21,5 +21,7 @@ inline constexpr std::uint64_t name_bytes = 4096;
 inline constexpr std::uint64_t distinct_headers = 10'000;
 /// Files that one compile opens. It ends a header that includes itself.
 inline constexpr std::uint64_t included_files = 100'000;
+/// The memory of nvcc's preprocessor. It ends a header that has no end.
+inline constexpr std::uint64_t preprocessor_bytes = 4096 * mebibyte;
 
 }  // namespace kp::limits

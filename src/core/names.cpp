@@ -75,6 +75,25 @@ std::string without_unnamed_scopes(std::string_view name) {
   return result;
 }
 
+/// What has internal linkage is renamed so that it can be linked with other files: by NVIDIA's
+/// compilers to `__nv_static_<length>_<the file's mark>_<symbol>`, and by ours to
+/// `<symbol>.<input>`.
+std::string_view without_linkers_marks(std::string_view symbol) {
+  constexpr std::string_view prefix = "__nv_static_";
+  if (symbol.starts_with(prefix)) {
+    const std::size_t mark = symbol.find('_', prefix.size());
+    const auto length =
+        parse_number<std::uint16_t>(symbol.substr(prefix.size(), mark - prefix.size()));
+    if (length && mark != nowhere && mark + *length + 2 < symbol.size()) {
+      return symbol.substr(mark + *length + 2);
+    }
+  }
+  const std::size_t dot = symbol.rfind('.');
+  const bool numbered =
+      symbol.starts_with("_Z") && dot != nowhere && parse_number<int>(symbol.substr(dot + 1));
+  return numbered ? symbol.substr(0, dot) : symbol;
+}
+
 /// Rewrites a run of words with no punctuation between them, such as "unsigned const".
 std::string canonical_words(std::vector<std::string> words) {
   const bool is_const = std::erase(words, "const") > 0;
@@ -123,13 +142,20 @@ std::string name_to_match(const VariableInfo& variable, bool /*with_parameters*/
   return variable.name;
 }
 
+/// One spelling for `long` and `long long`. GPU code in older packs has the second for
+/// `int64_t`, so either may be asked for when the other was built.
+std::string with_one_long(std::string_view name) {
+  return replace_all(canonical_name(name), "long long", "long");
+}
+
 template <class Info>
 std::vector<const Info*> best_matches(const std::vector<Info>& candidates, const Image& image,
-                                      std::string_view name) {
-  const std::string wanted = canonical_name(name);
+                                      std::string_view name,
+                                      std::string (*spell)(std::string_view)) {
+  const std::string wanted = spell(name);
   std::string_view symbol = name;
   for (const auto& [expression, lowered] : image.lowered_names) {
-    if (expression == name || (symbol == name && canonical_name(expression) == wanted)) {
+    if (expression == name || (symbol == name && spell(expression) == wanted)) {
       symbol = lowered;
     }
   }
@@ -141,7 +167,7 @@ std::vector<const Info*> best_matches(const std::vector<Info>& candidates, const
     if (candidate.lowered_name == symbol) {
       match = Match::exact;
     } else if (contains(candidate.name, base)) {
-      match = match_name(canonical_name(name_to_match(candidate, wanted.ends_with(')'))), wanted);
+      match = match_name(spell(name_to_match(candidate, wanted.ends_with(')'))), wanted);
     }
     if (match > best) {
       best = match;
@@ -154,9 +180,17 @@ std::vector<const Info*> best_matches(const std::vector<Info>& candidates, const
   return matches;
 }
 
+template <class Info>
+std::vector<const Info*> best_matches(const std::vector<Info>& candidates, const Image& image,
+                                      std::string_view name) {
+  const auto matches = best_matches(candidates, image, name, canonical_name);
+  return matches.empty() ? best_matches(candidates, image, name, with_one_long) : matches;
+}
+
 }  // namespace
 
-SourceName demangle(const std::string& symbol) {
+SourceName demangle(const std::string& linked_symbol) {
+  const std::string symbol(without_linkers_marks(linked_symbol));
   const std::unique_ptr<char, decltype(&std::free)> demangled(
       symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
                                : nullptr,
@@ -164,7 +198,10 @@ SourceName demangle(const std::string& symbol) {
   if (!demangled) {
     return {.name = symbol};
   }
-  const std::string text = without_unnamed_scopes(demangled.get());
+  return split_signature(without_unnamed_scopes(demangled.get()));
+}
+
+SourceName split_signature(const std::string& text) {
   const std::size_t parameters = text.ends_with(')') ? opening_bracket(text) : nowhere;
   if (parameters == nowhere) {
     return {.name = text};

@@ -18,7 +18,10 @@ struct SourceName {
   std::optional<std::vector<std::string>> parameter_types;
 };
 
-SourceName demangle(const std::string& symbol);
+SourceName demangle(const std::string& linked_symbol);
+
+/// Takes apart what a demangler wrote: "void step<float>(float*)".
+SourceName split_signature(const std::string& text);
 
 /// Splits at the commas that are outside all brackets.
 std::vector<std::string> split_arguments(std::string_view list);

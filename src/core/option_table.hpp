@@ -15,15 +15,17 @@
 namespace kp {
 
 /// A step that takes options. Link-time optimisation honours more of them than a plain link.
-enum class Stage { nvrtc, nvvm, nvjitlink, nvjitlink_lto, driver, clang };
+enum class Stage { nvrtc, nvcc, nvvm, nvjitlink, nvjitlink_lto, driver, clang };
 
 std::string_view name_of(Stage stage);
 
 /// How an option is written for each stage; empty where the stage would ignore it.
 /// `{}` stands for the value, and `{01}` for a boolean as a digit. "*" means that the option takes
-/// effect by other means than a flag.
+/// effect by other means than a flag, and "-" that the stage has no need of it, so that
+/// it is no cause for a warning.
 struct Spellings {
   std::string_view nvrtc;
+  std::string_view nvcc;
   std::string_view nvvm;
   std::string_view nvjitlink;
   std::string_view nvjitlink_lto;  ///< Only where it differs from `nvjitlink`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/nvcc_flags.hpp"
 #include "core/option_table.hpp"
 #include "core/overloaded.hpp"
 #include "core/text.hpp"
@@ -9,16 +10,8 @@
 namespace kp {
 namespace {
 
-constexpr Stage all_stages[] = {Stage::nvrtc,         Stage::nvvm,   Stage::nvjitlink,
+constexpr Stage all_stages[] = {Stage::nvrtc,         Stage::nvcc,   Stage::nvvm, Stage::nvjitlink,
                                 Stage::nvjitlink_lto, Stage::driver, Stage::clang};
-
-/// Flags of nvcc and NVRTC that ask for what is so anyway.
-constexpr std::string_view flags_of_defaults[] = {"dw",  "device-w", "no-cache",
-                                                  "m64", "err-no",   "display-error-number"};
-
-std::string_view without_dashes(std::string_view flag) {
-  return flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
-}
 
 std::string_view usual_flag(const OptionRow& row) {
   return split(row.flags, ' ').front();
@@ -72,29 +65,55 @@ struct FlagUse {
   std::optional<std::string_view> value;
 };
 
-FlagUse find_flag(std::string_view word) {
+std::optional<FlagUse> find_flag(std::string_view word) {
   // Like nvcc, take most flags with one dash or two.
   const std::size_t equals = word.find('=');
   const std::string_view name = without_dashes(word.substr(0, equals));
   std::optional<FlagUse> joined;
-  std::vector<std::string> known;
   for (const OptionRow& row : option_table()) {
     for (const std::string_view flag : split(row.flags, ' ')) {
       if (without_dashes(flag) == name) {
-        return {&row, equals == word.npos ? std::nullopt : std::optional(word.substr(equals + 1))};
+        return FlagUse{&row,
+                       equals == word.npos ? std::nullopt : std::optional(word.substr(equals + 1))};
       }
-      if (flag.size() == 2 && word.starts_with(flag) && row.type() != OptionInfo::Type::flag) {
-        joined = {&row, word.substr(2)};
+      if ((flag.size() == 2 || flag == "-isystem") && word.starts_with(flag) &&
+          row.type() != OptionInfo::Type::flag) {
+        joined = {&row, word.substr(flag.size())};
       }
+    }
+  }
+  return joined;
+}
+
+[[noreturn]] void fail_unknown_option(std::string_view word) {
+  std::vector<std::string> known;
+  for (const OptionRow& row : option_table()) {
+    for (const std::string_view flag : split(row.flags, ' ')) {
       known.emplace_back(flag);
     }
   }
-  if (!joined) {
-    const std::string hint = suggest(word.substr(0, equals), known);
-    fail(ErrorKind::invalid_argument, "Unknown option {}. {}", word,
-         hint.ends_with('?') ? hint : "`kernelpack build --help` lists the options.");
+  const std::string hint = suggest(word.substr(0, word.find('=')), known);
+  fail(ErrorKind::invalid_argument, "Unknown option {}. {}", word,
+       hint.ends_with('?') ? hint : "`kernelpack build --help` lists the options.");
+}
+
+/// Reads the option that `words` begin with, and gives how many of them it took.
+std::size_t read_option(Options& options, FlagUse use, std::span<const std::string> words) {
+  const bool boolean = use.row->type() <= OptionInfo::Type::boolean;
+  const bool value_follows =
+      !use.value && words.size() > 1 && (!boolean || parse_boolean(words[1]));
+  if (!use.value && !value_follows && !boolean) {
+    fail(ErrorKind::invalid_argument, "{} needs a value.", words.front());
   }
-  return *joined;
+  assign(options, *use.row, value_follows ? words[1] : use.value.value_or("true"));
+  return value_follows ? 2 : 1;
+}
+
+/// `-Werror` is both nvcc's, with a kind of warning, and the host compiler's.
+bool is_hosts_werror(FlagUse use, std::span<const std::string> words) {
+  const std::string_view next = words.size() > 1 ? words[1] : std::string_view();
+  return use.row->name == "warnings_as_errors" &&
+         std::ranges::count(split(use.row->choices, ' '), use.value.value_or(next)) == 0;
 }
 
 /// Spells out what `use_fast_math` implies, for stages that lack the flag itself.
@@ -111,14 +130,15 @@ Options with_implied_arithmetic(Options options) {
 }  // namespace
 
 std::string_view name_of(Stage stage) {
-  constexpr std::string_view names[] = {"NVRTC",  "NVVM", "nvJitLink", "nvJitLink with LTO",
+  constexpr std::string_view names[] = {"NVRTC",  "nvcc", "NVVM", "nvJitLink", "nvJitLink with LTO",
                                         "driver", "Clang"};
   return names[static_cast<int>(stage)];
 }
 
 std::string_view Spellings::of(Stage stage) const {
   const std::string_view all[] = {
-      nvrtc, nvvm, nvjitlink, nvjitlink_lto.empty() ? nvjitlink : nvjitlink_lto, driver, clang};
+      nvrtc,  nvcc, nvvm, nvjitlink, nvjitlink_lto.empty() ? nvjitlink : nvjitlink_lto,
+      driver, clang};
   return all[static_cast<int>(stage)];
 }
 
@@ -134,28 +154,26 @@ std::vector<std::string> OptionRow::values(const Options& options) const {
 
 Options Options::parse(std::span<const std::string> flags, std::vector<std::string>* operands) {
   Options options;
-  for (std::size_t i = 0; i < flags.size(); ++i) {
-    const std::string& word = flags[i];
+  const bool forwards = forwards_unknown_flags(flags);
+  while (!flags.empty()) {
+    const std::string& word = flags.front();
+    std::size_t taken = 1;
     if (!word.starts_with('-')) {
       if (operands == nullptr) {
         fail(ErrorKind::invalid_argument, "'{}' is not an option; those start with a dash.", word);
       }
       operands->push_back(word);
-      continue;
+    } else if (const auto use = find_flag(word); use && !is_hosts_werror(*use, flags)) {
+      taken = read_option(options, *use, flags);
+    } else {
+      taken = read_other_nvcc_flag(options, flags, forwards);
     }
-    if (std::ranges::count(flags_of_defaults, without_dashes(word)) > 0) {
-      continue;
+    if (taken == 0) {
+      fail_unknown_option(word);
     }
-    auto [row, value] = find_flag(word);
-    const bool boolean = row->type() <= OptionInfo::Type::boolean;
-    if (!value && i + 1 < flags.size() && (!boolean || parse_boolean(flags[i + 1]))) {
-      value = flags[++i];
-    }
-    if (!value && !boolean) {
-      fail(ErrorKind::invalid_argument, "{} needs a value.", word);
-    }
-    assign(options, *row, value.value_or("true"));
+    flags = flags.subspan(taken);
   }
+  sort_out_lists(options);
   return options;
 }
 
@@ -189,7 +207,8 @@ std::vector<OptionInfo> describe_options() {
         .name = row.name, .type = row.type(), .flags = split(row.flags, ' '), .help = row.help};
     for (const Stage stage : all_stages) {
       const bool implied = stage == Stage::nvjitlink_lto && !row.spellings.nvjitlink.empty();
-      if (!row.spellings.of(stage).empty() && !implied) {
+      const std::string_view spelling = row.spellings.of(stage);
+      if (!spelling.empty() && spelling != "-" && !implied) {
         info.backends.push_back(name_of(stage));
       }
     }
@@ -213,7 +232,7 @@ std::vector<std::string> flags_for(Stage stage, const Options& options) {
   std::vector<std::string> flags;
   for (const OptionRow& row : option_table()) {
     const std::string_view spelling = row.spellings.of(stage);
-    if (spelling.empty() || spelling == "*") {
+    if (spelling.empty() || spelling == "*" || spelling == "-") {
       continue;
     }
     for (const std::string& value : row.values(effective)) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -89,7 +90,7 @@ std::vector<char*> null_terminated(std::span<const std::string> texts) {
 }
 
 bool redirect_stream(int stream, const fs::path& file) {
-  constexpr int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
+  const int flags = O_CLOEXEC | (stream == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_APPEND);
   return file.empty() || ::dup2(::open(file.c_str(), flags, 0600), stream) == stream;
 }
 
@@ -157,7 +158,11 @@ CommandStatus run_process(std::span<const std::string> command, const ProcessOpt
   if (child == 0) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     forwarding.release();
-    if (redirect_stream(STDOUT_FILENO, options.output_file) &&
+    if (const rlimit limit{options.memory_limit, options.memory_limit}; limit.rlim_cur != 0) {
+      ::setrlimit(RLIMIT_AS, &limit);
+    }
+    if (redirect_stream(STDIN_FILENO, options.input_file) &&
+        redirect_stream(STDOUT_FILENO, options.output_file) &&
         redirect_stream(STDERR_FILENO, options.error_file) &&
         (options.working_folder.empty() || ::chdir(options.working_folder.c_str()) == 0)) {
       ::execvpe(program.c_str(), arguments.data(), variables.data());

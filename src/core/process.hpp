@@ -21,8 +21,10 @@ struct ProcessOptions {
   Environment environment;
   /// Any of these that is empty is inherited.
   fs::path working_folder;
+  fs::path input_file;
   fs::path output_file;
   fs::path error_file;
+  std::uint64_t memory_limit = 0;  ///< In bytes of address space; 0 for none.
   /// Pass on the signals that other processes send to this one, instead of acting on them.
   bool forward_signals = false;
 };

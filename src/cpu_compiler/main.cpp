@@ -24,7 +24,7 @@ Library lower_or_refuse(Translation& translation, const Job& job) {
                   .simple_form = options.cpu_form == "simple",
                   .checked = options.cpu_checked});
   } catch (const Refusal& refusal) {
-    const IncludeRoots roots(job.request, job.system_folders);
+    const IncludeRoots roots(job);
     throw Error(ErrorKind::unsupported, roots.reveal(refusal.what()));
   }
 }

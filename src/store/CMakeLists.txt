@@ -2,7 +2,7 @@
 find_path(KERNELPACK_CURL_INCLUDE curl/curl.h REQUIRED)
 
 add_library(kernelpack_store STATIC
-  disk_cache.cpp key.cpp manifest.cpp outcome_store.cpp shared_store.cpp value_store.cpp
+  disk_cache.cpp key.cpp manifest.cpp outcome_store.cpp request_notes.cpp shared_store.cpp value_store.cpp
   remote/address.cpp remote/curl.cpp remote/http.cpp remote/redis.cpp remote/resp.cpp)
 kernelpack_add_schemas(kernelpack_store manifest.fbs)
 target_include_directories(kernelpack_store SYSTEM PRIVATE ${KERNELPACK_CURL_INCLUDE})

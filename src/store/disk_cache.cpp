@@ -20,6 +20,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint64_t default_cache_bytes = 5120 * limits::mebibyte;
+constexpr std::size_t note_name_length = 3;
+constexpr std::size_t longest_note = 8192;
 constexpr auto patience_for_total = 10s;
 
 std::uint64_t default_size_limit() {
@@ -58,6 +60,15 @@ std::vector<StoredValue> stored_values(const fs::path& folder) {
     }
   }
   return values;
+}
+
+void remove_notes(const fs::path& folder) {
+  std::error_code gone;
+  for (const auto& file : fs::directory_iterator(folder, gone)) {
+    if (is_hex(file.path().filename(), note_name_length)) {
+      fs::remove(file, gone);
+    }
+  }
 }
 
 void write_total(const ByteLock& total, std::uint64_t bytes) {
@@ -189,6 +200,33 @@ void DiskCache::write_value(const Digest& key, std::string_view value) const {
   account_for(file.size());
 }
 
+fs::path DiskCache::path_of_note(const Digest& subject) const {
+  return folder_ / "notes" / subject.hex().substr(0, note_name_length);
+}
+
+std::optional<std::string> DiskCache::get_note(const Digest& subject) const {
+  try {
+    const auto bytes = folder_.empty() ? std::nullopt : read_file_if_present(path_of_note(subject));
+    return bytes ? std::optional(unseal_value(subject, *bytes)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void DiskCache::put_note(const Digest& subject, std::string_view text) const {
+  if (folder_.empty() || text.size() > longest_note) {
+    return;
+  }
+  try {
+    create_private_folders(folder_ / "notes");
+    AtomicFile file(path_of_note(subject), 0600);
+    file.append(seal_value(subject, text));
+    file.commit(AtomicFile::Durability::lazy);
+  } catch (const std::runtime_error& trouble) {
+    report(trouble);
+  }
+}
+
 void DiskCache::account_for(std::uint64_t bytes) const {
   const ByteLock total(lock_file(), 0, patience_for_total);
   std::uint64_t before = 0;
@@ -236,6 +274,9 @@ CacheStats DiskCache::evict(std::uint64_t bytes, const ByteLock& total) const {
     } else if (::unlink(value.path.c_str()) != 0 && errno != ENOENT) {
       fail_system("remove", value.path);
     }
+  }
+  if (bytes == 0) {
+    remove_notes(folder_ / "notes");
   }
   write_total(total, left.bytes);
   return left;

@@ -3,7 +3,8 @@
 // A folder of values that are found by digest.
 //
 //     FOLDER/ab/abcdef...     A sealed value. Its modification time is that of its last use.
-//     FOLDER/kernelpack.lock  Locked by byte range, and holds the total size as a u64.
+//     FOLDER/notes/abc        A sealed note. There is room for 4,096, and they do not count as
+//     values. FOLDER/kernelpack.lock  Locked by byte range, and holds the total size as a u64.
 
 #include <chrono>
 #include <cstdint>
@@ -41,6 +42,10 @@ class DiskCache final : public ValueStore {
   std::optional<std::string> get(const Digest& key) const override;
   void put(const Digest& key, std::string_view value) const override;
 
+  /// A short text that only explains things, and that a note of another subject may replace.
+  std::optional<std::string> get_note(const Digest& subject) const;
+  void put_note(const Digest& subject, std::string_view text) const;
+
   /// Keeps other threads and processes from making the same value at the same time.
   ByteLock lock(const Digest& key, std::chrono::milliseconds patience) const;
 
@@ -51,6 +56,7 @@ class DiskCache final : public ValueStore {
 
  private:
   fs::path path_of(const Digest& key) const;
+  fs::path path_of_note(const Digest& subject) const;
   fs::path lock_file() const { return folder_ / "kernelpack.lock"; }
   void write_value(const Digest& key, std::string_view value) const;
   void account_for(std::uint64_t bytes) const;

@@ -5,34 +5,49 @@
 
 namespace kp {
 
+namespace {
+
+/// Changes whenever entries that are already stored can no longer be trusted. Those of the first
+/// generation lack the headers that NVRTC read, from 13.1 on.
+constexpr std::string_view key_generation = "request 2";
+
+std::string folder_in_key(const fs::path& folder, const Options& options) {
+  if (folder.empty()) {
+    return "";
+  }
+  return embeds_paths(options) ? fs::absolute(folder).native() : "folder";
+}
+
+}  // namespace
+
 bool embeds_paths(const Options& options) {
   return options.debug || options.line_info;
 }
 
-Digest request_key(const Request& request) {
-  const bool with_paths = embeds_paths(request.options);
-  const auto folder_text = [&](const fs::path& folder) -> std::string {
-    if (folder.empty()) {
-      return "";
+std::vector<std::string> flags_in_key(Options options) {
+  for (auto* folders : {&options.include_folders, &options.system_include_folders}) {
+    for (std::string& folder : *folders) {
+      folder = folder_in_key(folder, options);
     }
-    return with_paths ? fs::absolute(folder).native() : "folder";
-  };
+  }
+  return options.flags();
+}
 
+Digest request_key(const Request& request) {
   Hasher hasher;
-  hasher.add("request").add(version()).add(request.target.name());
+  hasher.add(key_generation).add(version()).add(request.target.name());
   hasher.add(request.output ? name_of(*request.output) : "").add(request.inputs.size());
   for (const Source& input : request.inputs) {
-    hasher.add(input.name).add(name_of(input.type)).add(input.code).add(folder_text(input.folder));
+    hasher.add(input.name)
+        .add(name_of(input.type))
+        .add(input.code)
+        .add(folder_in_key(input.folder, request.options));
     hasher.add(input.headers.size());
     for (const auto& [name, text] : input.headers) {
       hasher.add(name).add(text);
     }
   }
-  Options options = request.options;
-  for (std::string& folder : options.include_folders) {
-    folder = folder_text(folder);
-  }
-  for (const std::string& flag : options.flags()) {
+  for (const std::string& flag : flags_in_key(request.options)) {
     hasher.add(flag);
   }
   return hasher.finish();

@@ -13,6 +13,9 @@ namespace kp {
 /// not in it: a manifest checks those.
 Digest request_key(const Request& request);
 
+/// The options as a key covers them.
+std::vector<std::string> flags_in_key(Options options);
+
 /// The key of a request whose source has not been made yet, and for which `version` stands.
 Digest generated_key(Request request, std::string_view module, std::string_view version);
 

@@ -18,24 +18,27 @@ auto write_header(flat::Builder& builder, const TrackedHeader& header) {
                               flat::write(builder, content ? content->view() : ""), header.stamp);
 }
 
+std::optional<Digest> read_digest(const flatbuffers::String* stored) {
+  return stored != nullptr ? std::optional(Digest::from_bytes(flat::view(stored))) : std::nullopt;
+}
+
 TrackedHeader read_header(const schema::Header* stored) {
-  TrackedHeader header{.dependency = {.path = flat::text(stored->path())},
-                       .stamp = stored->stamp()};
-  if (stored->content() != nullptr) {
-    header.dependency.content = Digest::from_bytes(flat::view(stored->content()));
-  }
-  return header;
+  return {.dependency = {flat::text(stored->path()), read_digest(stored->content())},
+          .stamp = stored->stamp()};
 }
 
 auto write_candidate(flat::Builder& builder, const Candidate& candidate) {
-  return schema::CreateCandidate(builder, flat::write(builder, candidate.compiler.view()),
-                                 flat::write(builder, candidate.outcome.view()),
-                                 flat::write_texts(builder, candidate.source_folders),
-                                 flat::write_list(builder, candidate.headers, write_header));
+  return schema::CreateCandidate(
+      builder, flat::write(builder, candidate.compiler.view()),
+      flat::write(builder, candidate.outcome.view()),
+      flat::write_texts(builder, candidate.source_folders),
+      flat::write_list(builder, candidate.headers, write_header),
+      flat::write(builder, candidate.nvcc ? candidate.nvcc->view() : ""));
 }
 
 Candidate read_candidate(const schema::Candidate* stored) {
   return {.compiler = Digest::from_bytes(flat::view(stored->compiler())),
+          .nvcc = read_digest(stored->nvcc()),
           .outcome = Digest::from_bytes(flat::view(stored->outcome())),
           .source_folders = flat::read_list(stored->source_folders(), flat::text),
           .headers = flat::read_list(stored->headers(), read_header)};

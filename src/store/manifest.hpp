@@ -21,6 +21,7 @@ struct TrackedHeader {
 /// One outcome of a request, and what must still hold for it to be the answer.
 struct Candidate {
   Digest compiler;
+  std::optional<Digest> nvcc;  ///< With its host compiler, if it had a part in the outcome.
   Digest outcome;
   /// Only for generated source, whose folder is not known until it is generated.
   std::vector<std::string> source_folders;

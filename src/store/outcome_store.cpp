@@ -26,7 +26,8 @@ std::optional<KeptOutcome> read_outcome(const ValueStore& store, const Candidate
     return std::nullopt;
   }
   try {
-    KeptOutcome kept{decode_outcome(*bytes), candidate.compiler, candidate.source_folders};
+    KeptOutcome kept{decode_outcome(*bytes), candidate.compiler, candidate.nvcc,
+                     candidate.source_folders};
     for (const auto& [dependency, stamp] : candidate.headers) {
       kept.outcome.dependencies.push_back(dependency);
       kept.stamps.push_back(stamp);
@@ -39,13 +40,20 @@ std::optional<KeptOutcome> read_outcome(const ValueStore& store, const Candidate
 
 IncludeRoots roots_for(const Query& query, const Candidate& candidate) {
   if (!query.generated) {
-    return {query.job.request, query.job.system_folders};
+    return IncludeRoots(query.job);
   }
-  Request request{.options = query.job.request.options};
+  Job job = query.job;
+  job.request.inputs.clear();
   for (const std::string& folder : candidate.source_folders) {
-    request.inputs.push_back({.folder = folder});
+    job.request.inputs.push_back({.folder = folder});
   }
-  return {request, query.job.system_folders};
+  return IncludeRoots(job);
+}
+
+/// An outcome that nvcc made is still good where there is no nvcc to ask.
+bool is_by_these_compilers(const Candidate& candidate, const Query& query) {
+  return query.compiler.value_or(candidate.compiler) == candidate.compiler &&
+         (!candidate.nvcc || !query.nvcc || candidate.nvcc == query.nvcc);
 }
 
 }  // namespace
@@ -54,7 +62,7 @@ Lookup find_outcome(const ValueStore& store, Reach reach, const Query& query) {
   std::vector<Candidate> candidates = read_manifest(store, query.key);
   std::vector<std::string> reasons;
   for (Candidate& candidate : candidates) {
-    if (query.compiler && *query.compiler != candidate.compiler) {
+    if (!is_by_these_compilers(candidate, query)) {
       reasons.emplace_back("the compiler has changed");
       continue;
     }
@@ -67,8 +75,7 @@ Lookup find_outcome(const ValueStore& store, Reach reach, const Query& query) {
     }
     reasons.push_back(freshness.change.value_or("its image was evicted or damaged"));
   }
-  return {.why_not = reasons.empty() ? "the cache has nothing for this source, target and options"
-                                     : reasons.front()};
+  return {.why_not = reasons.empty() ? "" : reasons.front()};
 }
 
 void keep_outcome(const ValueStore& store, Reach reach, const Query& query,
@@ -76,7 +83,7 @@ void keep_outcome(const ValueStore& store, Reach reach, const Query& query,
   const Outcome& outcome = kept.outcome;
   const std::string bytes =
       encode_outcome({.image = outcome.image, .log = outcome.log, .warnings = outcome.warnings});
-  Candidate fresh{kept.compiler, Digest::of(bytes), kept.source_folders};
+  Candidate fresh{kept.compiler, kept.nvcc, Digest::of(bytes), kept.source_folders};
   for (const Dependency& dependency : outcome.dependencies) {
     fresh.headers.push_back({dependency});
   }
@@ -94,7 +101,7 @@ void keep_outcome(const ValueStore& store, Reach reach, const Query& query,
 
   std::vector<Candidate> candidates = read_manifest(store, query.key);
   std::erase_if(candidates, [&](const Candidate& old) {
-    return old.compiler == fresh.compiler &&
+    return old.compiler == fresh.compiler && old.nvcc == fresh.nvcc &&
            std::ranges::equal(old.headers, outcome.dependencies, {}, &TrackedHeader::dependency);
   });
   store.put(fresh.outcome, bytes);

@@ -17,6 +17,8 @@ struct Query {
   Digest key;
   /// The compiler on this machine. If there is none, any compiler's outcome will do.
   std::optional<Digest> compiler;
+  /// Likewise nvcc with its host compiler, which count only for the outcomes that they made.
+  std::optional<Digest> nvcc;
   /// The job's inputs are made only on a miss, so their folders are kept with the outcome.
   bool generated = false;
 };
@@ -28,6 +30,7 @@ enum class Reach { local, shared };
 struct KeptOutcome {
   Outcome outcome;
   Digest compiler;
+  std::optional<Digest> nvcc;
   std::vector<std::string> source_folders;  ///< For a generated job.
   /// For each dependency, the stamp of its file when that was last seen to match. Or empty.
   std::vector<std::uint64_t> stamps;
@@ -35,7 +38,7 @@ struct KeptOutcome {
 
 struct Lookup {
   std::optional<KeptOutcome> found;
-  std::string why_not;  ///< For the log.
+  std::string why_not;  ///< For the log. Empty if the store has nothing under the key.
 };
 
 Lookup find_outcome(const ValueStore& store, Reach reach, const Query& query);

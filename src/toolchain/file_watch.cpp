@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <set>
@@ -54,7 +55,25 @@ int watched_xstat(int /*version*/, const char* path, struct stat* status) {
   return watched_stat(path, status);
 }
 
+char* watched_getcwd(char* buffer, std::size_t size) {
+  const char* folder = active_watcher != nullptr ? active_watcher->working_folder() : nullptr;
+  if (folder == nullptr) {
+    return ::getcwd(buffer, size);
+  }
+  if (buffer == nullptr) {
+    return ::strdup(folder);
+  }
+  if (std::strlen(folder) >= size) {
+    errno = ERANGE;
+    return nullptr;
+  }
+  return static_cast<char*>(std::memcpy(buffer, folder, std::strlen(folder) + 1));
+}
+
 void* replacement_for(std::string_view import) {
+  if (import == "getcwd") {
+    return reinterpret_cast<void*>(&watched_getcwd);
+  }
   if (import == "fopen" || import == "fopen64") {
     return reinterpret_cast<void*>(&watched_fopen);
   }

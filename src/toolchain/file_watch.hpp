@@ -1,8 +1,8 @@
 #pragma once
 
 // NVRTC cannot list the headers that it reads, and has no hook for opening them. So its own imports
-// of `fopen` and `stat` are pointed at functions of ours. Other libraries are not touched, and
-// neither are other threads' compiles.
+// of `fopen`, `stat` and `getcwd` are pointed at functions of ours. Other libraries are not
+// touched, and neither are other threads' compiles.
 
 #include <cstdio>
 #include <optional>
@@ -20,6 +20,10 @@ class FileWatcher {
 
   /// Sees each file that was opened for reading, and may move its position.
   virtual void opened(std::FILE* /*file*/) noexcept {}
+
+  /// What the library is told its working folder is; null for the truth. From 13.1 on, NVRTC puts
+  /// that before every relative path.
+  virtual const char* working_folder() const noexcept { return nullptr; }
 
  protected:
   ~FileWatcher() = default;

@@ -4,7 +4,6 @@
 
 #include "core/log.hpp"
 #include "core/stand_in_layout.h"
-#include "toolchain/toolkit.hpp"
 
 namespace kp {
 namespace {
@@ -24,14 +23,31 @@ SharedLibrary open_part(ToolkitPart part) {
   return SharedLibrary(redirected ? KERNELPACK_REAL_PREFIX / path.relative_path() : path);
 }
 
-Nvrtc open_nvrtc() {
-  const Nvrtc api{open_part(ToolkitPart::nvrtc)};
-  // NVRTC opens its built-ins by bare name, which only finds them if they are loaded or on a path.
-  const fs::path built_ins = fs::path(api.library.path()).parent_path() /
-                             ("libnvrtc-builtins.so." + version_text(api.version()));
-  if (is_file(built_ins)) {
-    const SharedLibrary stays_open(built_ins);
+/// Asks for the version before anything else, since an old library lacks other functions too.
+SharedLibrary open_recent_part(ToolkitPart part, const char* version_function) {
+  SharedLibrary library = open_part(part);
+  const bool tells_version = library.find(version_function) != nullptr;
+  require_recent(part, library.path(), tells_version ? ask_version(library[version_function]) : 0);
+  return library;
+}
+
+/// NVRTC opens its built-ins by bare name, which only finds them if they are loaded or on a path.
+/// If it does not, it blames the source.
+void open_built_ins(const Nvrtc& api) {
+  const std::string name = "libnvrtc-builtins.so." + version_text(api.version());
+  const fs::path beside = fs::path(api.library.path()).parent_path() / name;
+  try {
+    const SharedLibrary stays_open(is_file(beside) ? beside.native() : name);
+  } catch (const Error&) {
+    fail(ErrorKind::not_found,
+         "NVRTC {} is incomplete: its built-ins, {}, cannot be loaded. Install it again.",
+         version_text(api.version()), beside.string());
   }
+}
+
+Nvrtc open_nvrtc() {
+  const Nvrtc api{open_recent_part(ToolkitPart::nvrtc, "nvrtcVersion")};
+  open_built_ins(api);
   return api;
 }
 
@@ -84,12 +100,8 @@ const Nvvm& nvvm() {
 }
 
 const NvJitLink& nvjitlink() {
-  static const NvJitLink api{open_part(ToolkitPart::nvjitlink)};
+  static const NvJitLink api{open_recent_part(ToolkitPart::nvjitlink, "nvJitLinkVersion")};
   return api;
-}
-
-std::string version_text(int version) {
-  return formatted("{}.{}", version / 10, version % 10);
 }
 
 std::vector<const char*> c_strings(const std::vector<std::string>& texts) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/shared_library.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace kp {
 
@@ -80,13 +81,11 @@ struct NvJitLink {
 };
 // clang-format on
 
-/// Each is loaded on first use. They throw, with the install line, if the library is missing.
+/// Each is loaded on first use. They throw, with the install line, if the library is missing,
+/// incomplete or too old.
 const Nvrtc& nvrtc();
 const Nvvm& nvvm();
 const NvJitLink& nvjitlink();
-
-/// "13.0" for 130.
-std::string version_text(int version);
 
 /// Pointers to `texts`, as C functions take them.
 std::vector<const char*> c_strings(const std::vector<std::string>& texts);

@@ -22,7 +22,8 @@ constexpr std::string_view library_folders =
 
 /// In the order of ToolkitPart.
 constexpr PartRow toolkit_parts[] = {
-    {"NVRTC", library_folders, "libnvrtc.so.13 libnvrtc.so.12", "nvidia-cuda-nvrtc"},
+    {"NVRTC", library_folders, "libnvrtc.so.13 libnvrtc.so.12 libnvrtc.so.11.2",
+     "nvidia-cuda-nvrtc"},
     {"nvJitLink", library_folders, "libnvJitLink.so.13 libnvJitLink.so.12", "nvidia-nvjitlink"},
     {"NVVM", library_folders, "libnvvm.so.4 libnvvm.so", "nvidia-nvvm"},
     {"libdevice", "nvvm/libdevice lib/nvidia-cuda-toolkit/libdevice", "libdevice.10.bc",
@@ -32,6 +33,9 @@ constexpr PartRow toolkit_parts[] = {
      "nvidia-cuda-runtime"},
     {"CCCL", "include/cccl targets/x86_64-linux/include/cccl include targets/x86_64-linux/include",
      "cub/cub.cuh", "nvidia-cuda-cccl"},
+    {"CUDA's crt headers", "include targets/x86_64-linux/include", "crt/host_defines.h",
+     "nvidia-cuda-crt"},
+    {"nvcc", "bin", "nvcc", "nvidia-cuda-nvcc"},
 };
 
 /// One root, or for CUDA 12's wheels one for each package.
@@ -97,10 +101,15 @@ void visit_toolkits(Visit visit) {
   const auto visit_wheels = [&](const fs::path& nvidia) {
     return visit(Toolkit{nvidia / "cu13"}) || visit(subfolders(nvidia, ""));
   };
+  const auto visit_path = [&] {
+    std::error_code dangling;
+    const auto nvcc = find_on_path("nvcc");
+    return nvcc && visit(Toolkit{fs::canonical(*nvcc, dangling).parent_path().parent_path()});
+  };
   std::ignore = visit_variable("CUDA_HOME") || visit_variable("CUDA_PATH") ||
                 std::ranges::any_of(wheel_folders(), visit_wheels) ||
                 visit_variable("CONDA_PREFIX") || visit(Toolkit{"/usr/local/cuda"}) ||
-                visit(Toolkit{"/usr"});
+                visit(Toolkit{"/usr"}) || visit_path();
 }
 
 const PartRow& row_for(ToolkitPart part) {
@@ -109,7 +118,8 @@ const PartRow& row_for(ToolkitPart part) {
 
 /// For a library its file, and for headers their folder.
 std::optional<fs::path> find_in(const Toolkit& toolkit, ToolkitPart part) {
-  const bool headers = part == ToolkitPart::headers || part == ToolkitPart::cccl;
+  const bool headers =
+      part == ToolkitPart::headers || part == ToolkitPart::cccl || part == ToolkitPart::crt;
   for (const fs::path& root : toolkit) {
     if (is_file(root / "lib64" / KERNELPACK_ENGINE_FILE)) {
       continue;  // A replay's stand-ins.
@@ -129,19 +139,49 @@ std::optional<fs::path> find_in(const Toolkit& toolkit, ToolkitPart part) {
   return std::nullopt;
 }
 
+/// Goes by the name of NVRTC's built-ins, which has the version in it.
+bool is_too_old(const Toolkit& toolkit) {
+  const auto nvrtc = find_in(toolkit, ToolkitPart::nvrtc);
+  if (!nvrtc || nvrtc->extension() == ".13") {
+    return false;
+  }
+  constexpr int first_version = 112;
+  for (int version = first_version; version < oldest_toolkit; ++version) {
+    if (is_file(nvrtc->parent_path() / ("libnvrtc-builtins.so." + version_text(version)))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Empty if no toolkit has the part.
+Toolkit toolkit_with(ToolkitPart part) {
+  Toolkit found;
+  visit_toolkits([&](const Toolkit& toolkit) {
+    if (!find_in(toolkit, part)) {
+      return false;
+    }
+    const bool usable = !is_too_old(toolkit);
+    if (usable || found.empty()) {
+      found = toolkit;
+    }
+    return usable;
+  });
+  return found;
+}
+
 }  // namespace
+
+std::string version_text(int version) {
+  return formatted("{}.{}", version / 10, version % 10);
+}
 
 std::string_view name_of(ToolkitPart part) {
   return row_for(part).name;
 }
 
 std::optional<fs::path> find_in_toolkit(ToolkitPart part) {
-  std::optional<fs::path> found;
-  visit_toolkits([&](const Toolkit& toolkit) {
-    found = find_in(toolkit, part);
-    return found.has_value();
-  });
-  return found;
+  return find_in(toolkit_with(part), part);
 }
 
 fs::path require_in_toolkit(ToolkitPart part) {
@@ -152,28 +192,54 @@ fs::path require_in_toolkit(ToolkitPart part) {
        "{} was not found in {}. Install a CUDA toolkit, or run `pip install {}`.", name_of(part),
        environment("KERNELPACK_CUDA_PATH")
            ? "KERNELPACK_CUDA_PATH"
-           : "CUDA_HOME, NVIDIA's wheels, the conda prefix, /usr/local/cuda or /usr",
+           : "CUDA_HOME, NVIDIA's wheels, the conda prefix, /usr/local/cuda, /usr or PATH",
        row_for(part).wheel);
 }
 
+void require_recent(ToolkitPart part, const fs::path& file, int version) {
+  if (version < oldest_toolkit) {
+    fail(ErrorKind::unsupported,
+         "{}{} is too old: kernelpack needs CUDA {} or later. Install a newer toolkit in the place "
+         "of {}, or run `pip install --upgrade {}`.",
+         name_of(part), version != 0 ? " " + version_text(version) : "",
+         version_text(oldest_toolkit), file.string(), row_for(part).wheel);
+  }
+}
+
+std::string describe_missing_headers(ToolkitPart compiler) {
+  const Toolkit toolkit = toolkit_with(compiler);
+  const bool cccl_is_among_system_headers =
+      toolkit == Toolkit{"/usr"} && is_file("/usr/include/cub/cub.cuh");
+  std::vector<std::string> names;
+  std::vector<std::string> wheels;
+  for (const ToolkitPart part : {ToolkitPart::headers, ToolkitPart::crt, ToolkitPart::cccl}) {
+    if (!find_in(toolkit, part) && !(part == ToolkitPart::cccl && cccl_is_among_system_headers)) {
+      names.emplace_back(name_of(part));
+      wheels.emplace_back(row_for(part).wheel);
+    }
+  }
+  if (names.empty()) {
+    return "";
+  }
+  return formatted(
+      "\nThe toolkit of {} is incomplete: it lacks {}. Install a whole one, or run `pip install "
+      "{}`.",
+      find_in(toolkit, compiler).value_or("").string(), enumerate(names), join(wheels, " "));
+}
+
 std::vector<fs::path> toolkit_include_folders() {
+  const Toolkit toolkit = toolkit_with(ToolkitPart::nvrtc);
   std::vector<fs::path> folders;
-  visit_toolkits([&](const Toolkit& toolkit) {
-    if (!find_in(toolkit, ToolkitPart::nvrtc)) {
-      return false;
+  for (const ToolkitPart part : {ToolkitPart::headers, ToolkitPart::cccl}) {
+    if (auto folder = find_in(toolkit, part)) {
+      folders.push_back(std::move(*folder));
     }
-    for (const ToolkitPart part : {ToolkitPart::headers, ToolkitPart::cccl}) {
-      if (auto folder = find_in(toolkit, part)) {
-        folders.push_back(std::move(*folder));
-      }
+  }
+  if (toolkit.size() > 1) {
+    for (const fs::path& package : toolkit) {
+      folders.push_back(package / "include");
     }
-    if (toolkit.size() > 1) {
-      for (const fs::path& package : toolkit) {
-        folders.push_back(package / "include");
-      }
-    }
-    return true;
-  });
+  }
   return folders;
 }
 

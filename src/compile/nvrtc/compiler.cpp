@@ -1,12 +1,10 @@
 #include "compile/nvrtc/compiler.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "code/symbols.hpp"
-#include "compile/name_expressions.hpp"
 #include "compile/nvrtc/session.hpp"
-#include "compile/nvrtc/signature_probe.hpp"
+#include "compile/signature_probe.hpp"
 #include "core/include_roots.hpp"
 #include "core/names.hpp"
 #include "core/target_choice.hpp"
@@ -44,36 +42,17 @@ std::vector<std::string> likely_kernels(const std::vector<ScannedKernel>& scanne
   return names;
 }
 
-void name_parameters(KernelInfo& kernel, const std::vector<ScannedKernel>& scanned) {
-  const std::string name = base_name(kernel.name);
-  std::set<std::vector<std::string>> choices;
-  for (const ScannedKernel& candidate : scanned) {
-    if (candidate.has_body && candidate.name == name &&
-        candidate.parameter_names.size() == kernel.parameters.size()) {
-      choices.insert(candidate.parameter_names);
-    }
-  }
-  for (std::size_t i = 0; choices.size() == 1 && i < kernel.parameters.size(); ++i) {
-    kernel.parameters[i].name = (*choices.begin())[i];
-  }
-}
-
 /// One source on its way through NVRTC. That is one call, unless the source needs a flag that it
-/// was not given, or has kernels that could not be guessed.
-class CudaCompile {
+/// was not given or the bare dialect, or has kernels that could not be guessed.
+class NvrtcCompile {
  public:
-  CudaCompile(const Job& job, std::size_t input, StepGoal goal)
+  NvrtcCompile(const Job& job, std::size_t input, StepGoal goal)
       : job_(job),
         input_(input),
         source_(job.request.inputs[input]),
         goal_(goal),
-        options_(job.request.options),
+        options_(options_for_step(job, input, goal)),
         scanned_(scan_kernels(source_.code)) {
-    options_.lto = goal.output == CodeType::ltoir;
-    options_.relocatable |= goal.for_linker && !options_.extensible_whole_program;
-    options_.optimize_before_lto &= options_.lto;
-    options_.name_expressions =
-        expressions_for(input, job.request.inputs, options_.name_expressions);
     guesses_ = likely_kernels(scanned_);
     subjects_ = options_.name_expressions;
     // A name expression that is a guessed name as well would be ambiguous, and is probed anyway.
@@ -84,13 +63,14 @@ class CudaCompile {
                            [](const std::string& guess) { return "::" + guess; });
   }
 
-  Image run(Trail& trail) {
+  NvrtcResult run(Trail& trail) {
     check_supported(job_.request.target);
     trail.stages.push_back(Stage::nvrtc);
-    NvrtcAnswer answer = call_until_accepted();
+    NvrtcAnswer answer = call_in_either_dialect();
     trail.handles[CompilerBackend::nvrtc] = answer.program;
-    if (!answer.succeeded) {
-      const std::string log = IncludeRoots(job_.request, job_.system_folders).reveal(answer.log);
+    const bool warnings_fail = std::ranges::count(options_.warnings_as_errors, "all-warnings") > 0;
+    if (!answer.succeeded || (warnings_fail && contains(answer.log, ": warning"))) {
+      const std::string log = IncludeRoots(job_).reveal(answer.log);
       Image none;
       trail.note(take_assembler_report(log, none, options_.verbose));
       fail(ErrorKind::compile, "{} does not compile for {}:\n{}", source_.name,
@@ -98,6 +78,16 @@ class CudaCompile {
     }
     std::ranges::move(answer.header_kernels, std::back_inserter(scanned_));
     std::ranges::move(answer.dependencies, std::back_inserter(trail.dependencies));
+    trail.note_templates(scanned_, source_);
+    if (answer.untraced) {
+      trail.untraced = true;
+      trail.warnings.push_back(
+          formatted("kernelpack cannot see which headers NVRTC {} reads. So its code is not "
+                    "cached, may hold this machine's "
+                    "paths, and takes libcu++'s int64_t for a long long. Use --compiler nvcc, or "
+                    "another toolkit.",
+                    version_text(nvrtc().version())));
+    }
 
     Image image = read_output(answer);
     apply_probes(answer, image);
@@ -108,17 +98,13 @@ class CudaCompile {
       name_parameters(kernel, scanned_);
     }
     trail.note(take_assembler_report(answer.log, image, options_.verbose));
-    return image;
+    return {std::move(image), options_.default_device && !job_.request.options.default_device};
   }
 
  private:
-  /// PTX that is not for a linker is assembled too. NVRTC would not notice otherwise that it uses
-  /// an instruction which its target lacks.
-  bool assembles() const { return !goal_.for_linker && goal_.output != CodeType::ltoir; }
-
   std::vector<std::string> flags() const {
-    std::vector<std::string> all = {architecture_flag(
-        with_kind(job_.request.target, assembles() ? Target::Kind::cubin : Target::Kind::ptx))};
+    std::vector<std::string> all = {architecture_flag(with_kind(
+        job_.request.target, goal_.assembles() ? Target::Kind::cubin : Target::Kind::ptx))};
     std::ranges::move(flags_for(Stage::nvrtc, options_), std::back_inserter(all));
     return all;
   }
@@ -126,6 +112,7 @@ class CudaCompile {
   NvrtcAnswer call(ProbeForm form) const {
     NvrtcCall call{.job = job_,
                    .input = input_,
+                   .dialect = dialect_,
                    .flags = flags(),
                    .appendix = subjects_.empty() ? "" : probe_declarations(form, guesses_),
                    .name_expressions = options_.name_expressions};
@@ -158,6 +145,17 @@ class CudaCompile {
     }
   }
 
+  /// If it is refused in both, the messages are those of the usual one.
+  NvrtcAnswer call_in_either_dialect() {
+    NvrtcAnswer usual = call_until_accepted();
+    if (usual.succeeded || lacks_header(usual.log)) {
+      return usual;
+    }
+    dialect_ = Dialect::bare;
+    NvrtcAnswer bare = call_until_accepted();
+    return bare.succeeded ? bare : usual;
+  }
+
   Image read_output(const NvrtcAnswer& answer) const {
     void* program = answer.program.get();
     Image image{.type = CodeType::ltoir};
@@ -179,12 +177,7 @@ class CudaCompile {
     const bool is_ptx = image.type == CodeType::ptx;
     image.target = is_ptx ? with_kind(job_.request.target, Target::Kind::ptx) : job_.request.target;
     image.compiler = "NVRTC " + version_text(nvrtc().version());
-    image.options = flags();
-    for (std::string& flag : image.options) {
-      if (flag.starts_with("--pre-include=/")) {
-        flag = "--pre-include=" + fs::path(flag).filename().native();
-      }
-    }
+    image.options = without_folders(flags());
     for (const std::string& expression : options_.name_expressions) {
       if (answer.lowered_names.contains(expression)) {
         image.lowered_names[expression] = answer.lowered_names.at(expression);
@@ -247,6 +240,7 @@ class CudaCompile {
   const Source& source_;
   StepGoal goal_;
   Options options_;
+  Dialect dialect_ = Dialect::nvcc;
   std::vector<ScannedKernel> scanned_;
   std::vector<std::string> guesses_;
   std::vector<std::string> subjects_;  ///< What the probes ask about.
@@ -254,8 +248,13 @@ class CudaCompile {
 
 }  // namespace
 
-Image compile_cuda(const Job& job, std::size_t input, StepGoal goal, Trail& trail) {
-  return CudaCompile(job, input, goal).run(trail);
+NvrtcResult compile_with_nvrtc(const Job& job, std::size_t input, StepGoal goal, Trail& trail) {
+  return NvrtcCompile(job, input, goal).run(trail);
+}
+
+bool lacks_header(std::string_view log) {
+  return contains(log, "catastrophic error: cannot open source file") ||
+         contains(log, "No such file or directory") || contains(log, "' file not found");
 }
 
 }  // namespace kp

@@ -1,6 +1,5 @@
 #include "compile/nvrtc/header_trace.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,7 +7,9 @@
 #include <mutex>
 
 #include "compile/nvrtc/standard_headers.hpp"
+#include "compile/nvrtc/toolkit_headers.hpp"
 #include "core/text.hpp"
+#include "toolchain/libraries.hpp"
 
 namespace kp {
 namespace {
@@ -20,25 +21,75 @@ std::optional<std::string> standard_header_file(std::string_view name) {
     return std::nullopt;
   }
   static std::mutex mutex;
-  static std::map<std::string, Descriptor> files;
+  static std::map<std::string, MemoryFile> files;
   const std::scoped_lock lock(mutex);
-  Descriptor& file = files[std::string(name)];
-  if (!file) {
-    Descriptor made(::memfd_create("header", MFD_CLOEXEC));
-    if (::write(made.get(), text->data(), text->size()) != std::ssize(*text)) {
-      fail_system("hold in memory the header", name);
+  return files.try_emplace(std::string(name), *text).first->second.path();
+}
+
+/// Offers NVRTC a header beside the source and one on the search path, neither of which is on disk.
+class TrialWatcher final : public FileWatcher {
+ public:
+  static constexpr const char* source =
+      "#include \"near.h\"\n#include <far.h>\n"
+      "#if __has_include(<other.h>) && !__has_include(<absent.h>) && NEAR && FAR\n"
+      "#error all found\n#endif\n";
+
+  std::optional<std::string> redirect(const char* path, Access /*access*/) noexcept override {
+    const fs::path full = (fs::path(working_folder()) / path).lexically_normal();
+    asked_for_absent |= full == "/<include0>/absent.h";
+    if (full == "/<source0>/near.h") {
+      return near_.path();
     }
-    file = std::move(made);
+    if (full == "/<include0>/far.h" || full == "/<include0>/other.h") {
+      return far_.path();
+    }
+    return full.native().starts_with("/<") ? std::nullopt : std::optional(path);
   }
-  return formatted("/proc/self/fd/{}", file.get());
+
+  const char* working_folder() const noexcept override { return "/<source0>"; }
+
+  bool asked_for_absent = false;
+
+ private:
+  MemoryFile near_{"#define NEAR 1\n"};
+  MemoryFile far_{"#define FAR 1\n"};
+};
+
+bool try_tracing() {
+  const Nvrtc& api = nvrtc();
+  std::vector<const char*> flags = {"-I/<include0>", "--minimal", "--brief-diagnostics=true"};
+  if (api.version() >= 129) {
+    flags.push_back("--no-cache");
+  }
+  void* program = nullptr;
+  if (api.create(&program, TrialWatcher::source, "trial.cu", 0, nullptr, nullptr) != 0) {
+    return false;
+  }
+  const std::shared_ptr<void> owner(program, [](void* created) { nvrtc().destroy(&created); });
+
+  TrialWatcher watcher;
+  try {
+    const FileWatch watch(api.library.handle(), watcher);
+    api.compile(program, static_cast<int>(flags.size()), flags.data());
+  } catch (const Error&) {
+    return false;
+  }
+  return watcher.asked_for_absent && contains(api.log.text(program), "all found");
 }
 
 }  // namespace
 
-HeaderTrace::HeaderTrace(const IncludeRoots& roots, std::size_t input, std::string main_file)
+bool can_trace_nvrtc() {
+  static const bool works = try_tracing();
+  return works;
+}
+
+HeaderTrace::HeaderTrace(const IncludeRoots& roots, std::size_t input, std::string main_file,
+                         Dialect dialect)
     : roots_(roots),
-      source_root_(IncludeRoots::source_root(input)),
-      main_file_(std::move(main_file)) {}
+      working_folder_("/" + IncludeRoots::source_root(input)),
+      main_file_(std::move(main_file)),
+      dialect_(dialect) {}
 
 std::optional<std::string> HeaderTrace::redirect(const char* path, Access access) noexcept {
   try {
@@ -61,12 +112,15 @@ std::optional<std::string> HeaderTrace::locate(std::string_view path, Access acc
       (!own_folder_.empty() && path.starts_with(own_folder_.native()))) {
     return std::string(path);
   }
+  if (path.starts_with(working_folder_ + "/")) {
+    path.remove_prefix(working_folder_.size() + 1);
+  }
   // NVRTC looks for the source and its own built-in headers on disk too, but never uses the answer.
   if (access == Access::look && (path == main_file_ || path.starts_with("__nv_"))) {
     return std::nullopt;
   }
-  const bool rooted = path.starts_with('/') || path.starts_with('<');
-  const std::string portable = rooted ? std::string(path) : formatted("{}/{}", source_root_, path);
+  const std::string portable(IncludeRoots::without_slash(
+      path.starts_with('/') ? std::string(path) : formatted("{}/{}", working_folder_, path)));
   const fs::path real = roots_.resolve(portable);
   if (real.empty()) {
     return path == "." ? std::optional<std::string>(".") : std::nullopt;
@@ -74,10 +128,11 @@ std::optional<std::string> HeaderTrace::locate(std::string_view path, Access acc
   if (!seen_.contains(portable)) {
     note(portable, real);
   }
-  if (portable.starts_with("<system") && portable.ends_with(cub_umbrella) && is_file(real)) {
+  if (IncludeRoots::is_in_toolkit(portable) && portable.ends_with(cub_umbrella) && is_file(real)) {
     return standard_header_file(cub_umbrella);
   }
-  return real.native();
+  const auto corrected = corrected_.find(portable);
+  return corrected != corrected_.end() ? corrected->second.path() : real.native();
 }
 
 void HeaderTrace::note(const std::string& portable, const fs::path& real) {
@@ -97,7 +152,12 @@ void HeaderTrace::note(const std::string& portable, const fs::path& real) {
   }
   const std::string text = read_file(real, limits::source_bytes);
   seen_[portable] = Digest::of(text);
-  if (!portable.starts_with("<system")) {
+  if (dialect_ == Dialect::nvcc && may_define_integer_types(portable)) {
+    if (const auto corrected = with_nvccs_integer_types(text)) {
+      corrected_.try_emplace(portable, *corrected);
+    }
+  }
+  if (!IncludeRoots::is_in_toolkit(portable)) {
     std::ranges::move(scan_kernels(text), std::back_inserter(kernels_));
   }
 }

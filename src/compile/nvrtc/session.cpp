@@ -4,7 +4,8 @@
 
 #include "compile/nvrtc/header_trace.hpp"
 #include "compile/nvrtc/precompiled_headers.hpp"
-#include "core/bytes.hpp"
+#include "compile/nvrtc/standard_headers.hpp"
+#include "compile/step.hpp"
 #include "core/text.hpp"
 #include "store/key.hpp"
 #include "toolchain/libraries.hpp"
@@ -13,20 +14,6 @@ namespace kp {
 namespace {
 
 constexpr int nvrtc_compilation_error = 6;
-
-std::string checked_text(std::string_view text, std::string_view name) {
-  text = without_byte_order_mark(text);
-  text = text.substr(0, text.find_last_not_of('\0') + 1);
-  if (text.size() > limits::source_bytes) {
-    fail(ErrorKind::limit, "{} is {}, and the limit is {}.", name, format_size(text.size()),
-         format_size(limits::source_bytes));
-  }
-  // NVRTC would take the NUL for the end, and build what came before it.
-  if (contains(text, {"\0", 1})) {
-    fail(ErrorKind::invalid_argument, "{} has a NUL byte in it, so it is not CUDA C++ text.", name);
-  }
-  return std::string(text);
-}
 
 std::shared_ptr<void> create_program(const NvrtcCall& call, const Source& source,
                                      const std::string& name) {
@@ -48,79 +35,35 @@ std::shared_ptr<void> create_program(const NvrtcCall& call, const Source& source
   return {program, [](void* created) { nvrtc().destroy(&created); }};
 }
 
-/// Debuggers and profilers must find the user's files, so for them the paths are the real ones.
-std::string shown_path(const Job& job, const IncludeRoots& roots, const std::string& portable) {
-  const bool real = embeds_paths(job.request.options) && !portable.starts_with("<system");
-  return real ? roots.resolve(portable).native() : portable;
-}
-
-/// Unless it is seeded, NVRTC puts a random number and the process's id in the names of internal
-/// symbols. Only code that will meet other code in a linker needs a seed of its own.
-std::string symbol_seed(const NvrtcCall& call) {
-  if (std::ranges::count(call.flags, "-rdc=true") + std::ranges::count(call.flags, "-dlto") == 0) {
-    return "1";
-  }
-  const Digest digest =
-      Hasher().add(call.job.request.inputs[call.input].code).add(join(call.flags, " ")).finish();
-  return std::to_string(load_record<std::uint32_t>(digest.view()) >> 1);
-}
-
-std::string main_file_name(const NvrtcCall& call, const IncludeRoots& roots) {
+std::string main_file_name(const NvrtcCall& call, const IncludeRoots& roots, bool real_paths) {
   const Source& source = call.job.request.inputs[call.input];
   if (source.folder.empty()) {
     return source.name;
   }
   const std::string name = fs::path(source.name).filename();
-  return embeds_paths(call.job.request.options)
-             ? roots.resolve(IncludeRoots::source_root(call.input) + "/" + name).native()
-             : name;
+  return real_paths ? roots.resolve(IncludeRoots::source_root(call.input) + "/" + name).native()
+                    : name;
 }
 
-}  // namespace
-
-NvrtcAnswer call_nvrtc(const NvrtcCall& call) {
+/// Runs NVRTC under `trace`, or if that is null, on the real folders and unwatched.
+NvrtcAnswer run_nvrtc(const NvrtcCall& call, const std::string& name,
+                      const std::vector<std::string>& flags, HeaderTrace* trace) {
   const Nvrtc& api = nvrtc();
   const Source& source = call.job.request.inputs[call.input];
-  const IncludeRoots roots(call.job.request, call.job.system_folders);
-  const std::string name = main_file_name(call, roots);
-  HeaderTrace trace(roots, call.input, name);
-
-  std::vector<std::string> flags = call.flags;
-  for (const std::string& folder : roots.search_path()) {
-    flags.push_back("-I" + shown_path(call.job, roots, folder));
-  }
-  flags.push_back(formatted("-I{}", standard_root));
-  if (api.version() >= 129) {
-    flags.emplace_back("--no-cache");  // Its own cache would start the driver, and hide headers.
-    if (!call.job.request.options.random_seed) {
-      flags.push_back("--frandom-seed=" + symbol_seed(call));
-    }
-  }
-  std::optional<PrecompiledHeaders> precompiled;
-  if (call.job.request.options.precompiled_headers && api.version() >= 128) {
-    precompiled.emplace(call.job, source, roots);
-    if (const fs::path folder = precompiled->folder(); !folder.empty()) {
-      flags.insert(flags.end(), {"--pch", "--pch-messages=false", "--pch-dir=" + folder.native()});
-      trace.leave_alone(folder);
-    }
-  }
-
   NvrtcAnswer answer{.program = create_program(call, source, name)};
   void* program = answer.program.get();
   for (const std::string& expression : call.name_expressions) {
     api.add_name_expression(program, expression.c_str());
   }
-  const int result = [&] {
-    const FileWatch watch(api.library.handle(), trace);
-    return api.compile(program, static_cast<int>(flags.size()), c_strings(flags).data());
-  }();
-  answer.dependencies =
-      precompiled ? precompiled->widen(trace.dependencies()) : trace.dependencies();
-  trace.rethrow();
+  std::optional<FileWatch> watch;
+  if (trace != nullptr) {
+    watch.emplace(api.library.handle(), *trace);
+  }
+  const int result = api.compile(program, static_cast<int>(flags.size()), c_strings(flags).data());
+  watch.reset();
 
   answer.succeeded = result == 0;
-  answer.log = api.log.text(program);
-  answer.header_kernels = trace.kernels();
+  answer.log = without_own_warnings(api.log.text(program));
   if (result != 0 && (result != nvrtc_compilation_error || trim(answer.log).empty())) {
     answer.log += formatted("\nNVRTC gives {}.", api.error_text(result));
   }
@@ -131,6 +74,81 @@ NvrtcAnswer call_nvrtc(const NvrtcCall& call) {
     }
   }
   return answer;
+}
+
+/// The call's flags, with the standard headers in `standard_folder` as the last to be searched.
+std::vector<std::string> all_flags(const NvrtcCall& call, const std::vector<std::string>& folders,
+                                   std::string_view standard_folder) {
+  std::vector<std::string> flags;
+  if (call.dialect == Dialect::nvcc) {
+    flags.push_back(formatted("--pre-include={}/{}", standard_folder, implicit_header));
+  }
+  std::ranges::copy(call.flags, std::back_inserter(flags));
+  for (const std::string& folder : folders) {
+    flags.push_back("-I" + folder);
+  }
+  flags.push_back(formatted("-I{}", standard_folder));
+
+  if (nvrtc().version() >= 129) {
+    flags.emplace_back("--no-cache");  // Its own cache would start the driver, and hide headers.
+    if (!call.job.request.options.random_seed) {
+      flags.push_back("--frandom-seed=" +
+                      symbol_seed(call.job.request.inputs[call.input], call.flags));
+    }
+  }
+  return flags;
+}
+
+NvrtcAnswer call_traced(const NvrtcCall& call, const IncludeRoots& roots) {
+  // Debuggers and profilers must find the user's files, so for them the paths are the real ones.
+  const Options& options = call.job.request.options;
+  std::vector<std::string> folders;
+  for (const std::string& root : roots.search_path()) {
+    const bool real = embeds_paths(options) && !IncludeRoots::is_in_toolkit(root);
+    folders.push_back(real ? roots.resolve(root).native() : "/" + root);
+  }
+  std::vector<std::string> flags = all_flags(call, folders, standard_root);
+  const std::string name = main_file_name(call, roots, embeds_paths(options));
+  HeaderTrace trace(roots, call.input, name, call.dialect);
+
+  std::optional<PrecompiledHeaders> precompiled;
+  if (options.precompiled_headers && nvrtc().version() >= 128) {
+    precompiled.emplace(call.job, call.job.request.inputs[call.input], roots);
+    if (const fs::path folder = precompiled->folder(); !folder.empty()) {
+      flags.insert(flags.end(), {"--pch", "--pch-messages=false", "--pch-dir=" + folder.native()});
+      trace.leave_alone(folder);
+    }
+  }
+
+  NvrtcAnswer answer = run_nvrtc(call, name, flags, &trace);
+  answer.dependencies =
+      precompiled ? precompiled->widen(trace.dependencies()) : trace.dependencies();
+  answer.header_kernels = trace.kernels();
+  trace.rethrow();
+  return answer;
+}
+
+NvrtcAnswer call_untraced(const NvrtcCall& call, const IncludeRoots& roots) {
+  std::vector<std::string> folders;
+  for (const std::string& root : roots.search_path()) {
+    folders.push_back(roots.resolve(root));
+  }
+  const TemporaryFolder standard;
+  write_standard_headers(standard.path());
+
+  // A source with no folder must not find headers in the working one.
+  const std::string name = standard.path() / main_file_name(call, roots, /*real_paths=*/true);
+  NvrtcAnswer answer =
+      run_nvrtc(call, name, all_flags(call, folders, standard.path().native()), nullptr);
+  answer.untraced = true;
+  return answer;
+}
+
+}  // namespace
+
+NvrtcAnswer call_nvrtc(const NvrtcCall& call) {
+  const IncludeRoots roots(call.job);
+  return can_trace_nvrtc() ? call_traced(call, roots) : call_untraced(call, roots);
 }
 
 }  // namespace kp

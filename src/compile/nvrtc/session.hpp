@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/dialect.hpp"
 #include "core/job.hpp"
 #include "core/kernel_scan.hpp"
 
@@ -14,6 +15,7 @@ namespace kp {
 struct NvrtcCall {
   const Job& job;
   std::size_t input;  ///< Which of the job's.
+  Dialect dialect;
   std::vector<std::string> flags;
   std::string appendix;  ///< Text that follows the source.
   std::vector<std::string> name_expressions;
@@ -25,6 +27,7 @@ struct NvrtcAnswer {
   std::string log;  ///< With portable paths.
   std::map<std::string, std::string> lowered_names;
   std::vector<Dependency> dependencies;
+  bool untraced = false;  ///< This NVRTC cannot be watched, so there are no dependencies.
   std::vector<ScannedKernel> header_kernels;
 };
 

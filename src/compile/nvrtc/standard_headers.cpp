@@ -7,6 +7,7 @@
 #include <map>
 #include <string>
 
+#include "core/dialect.hpp"
 #include "core/text.hpp"
 
 namespace kp {
@@ -20,7 +21,7 @@ struct CHeader {
   bool shared_with_libcu = false;
 };
 
-constexpr CHeader c_headers[] = {
+const CHeader c_headers[] = {
     {"assert", "", ""},
     {"stdbool", "", ""},
     {"stddef", R"(
@@ -34,14 +35,23 @@ namespace std { typedef decltype(nullptr) nullptr_t; }
 )",
      "size_t ptrdiff_t"},
     {"stdint", R"(
+#ifdef __KP_IMPLICIT_NAMES
+#define __KP_INT64 long
+#define INT64_C(value) value##L
+#define UINT64_C(value) value##UL
+#else
+#define __KP_INT64 long long
+#define INT64_C(value) value##LL
+#define UINT64_C(value) value##ULL
+#endif
 #define __KP_INTEGERS(bits, type) \
   typedef signed type int##bits##_t, int_least##bits##_t; \
   typedef unsigned type uint##bits##_t, uint_least##bits##_t;
-__KP_INTEGERS(8, char) __KP_INTEGERS(16, short) __KP_INTEGERS(32, int) __KP_INTEGERS(64, long long)
+__KP_INTEGERS(8, char) __KP_INTEGERS(16, short) __KP_INTEGERS(32, int) __KP_INTEGERS(64, __KP_INT64)
 typedef signed char int_fast8_t;
 typedef unsigned char uint_fast8_t;
-typedef long long int_fast16_t, int_fast32_t, int_fast64_t, intptr_t, intmax_t;
-typedef unsigned long long uint_fast16_t, uint_fast32_t, uint_fast64_t, uintptr_t, uintmax_t;
+typedef __KP_INT64 int_fast16_t, int_fast32_t, int_fast64_t, intptr_t, intmax_t;
+typedef unsigned __KP_INT64 uint_fast16_t, uint_fast32_t, uint_fast64_t, uintptr_t, uintmax_t;
 #define INT8_MIN (-128)
 #define INT8_MAX 127
 #define UINT8_MAX 255
@@ -51,9 +61,9 @@ typedef unsigned long long uint_fast16_t, uint_fast32_t, uint_fast64_t, uintptr_
 #define INT32_MIN (-2147483647 - 1)
 #define INT32_MAX 2147483647
 #define UINT32_MAX 4294967295U
-#define INT64_MIN (-9223372036854775807LL - 1)
-#define INT64_MAX 9223372036854775807LL
-#define UINT64_MAX 18446744073709551615ULL
+#define INT64_MIN (-INT64_MAX - 1)
+#define INT64_MAX INT64_C(9223372036854775807)
+#define UINT64_MAX UINT64_C(18446744073709551615)
 #define INTPTR_MIN INT64_MIN
 #define INTPTR_MAX INT64_MAX
 #define UINTPTR_MAX UINT64_MAX
@@ -69,8 +79,6 @@ typedef unsigned long long uint_fast16_t, uint_fast32_t, uint_fast64_t, uintptr_
 #define UINT16_C(value) value
 #define INT32_C(value) value
 #define UINT32_C(value) value##U
-#define INT64_C(value) value##LL
-#define UINT64_C(value) value##ULL
 )",
      "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t int_least8_t int_least16_t "
      "int_least32_t int_least64_t uint_least8_t uint_least16_t uint_least32_t uint_least64_t "
@@ -82,32 +90,17 @@ typedef unsigned long long uint_fast16_t, uint_fast32_t, uint_fast64_t, uintptr_
 #define PRId32 "d"
 #define PRIu32 "u"
 #define PRIx32 "x"
-#define PRId64 "lld"
-#define PRIu64 "llu"
-#define PRIx64 "llx"
+#ifdef __KP_IMPLICIT_NAMES
+#define __KP_PRI64 "l"
+#else
+#define __KP_PRI64 "ll"
+#endif
+#define PRId64 __KP_PRI64 "d"
+#define PRIu64 __KP_PRI64 "u"
+#define PRIx64 __KP_PRI64 "x"
 )",
      ""},
-    {"limits", R"(
-#define CHAR_BIT 8
-#define SCHAR_MIN (-128)
-#define SCHAR_MAX 127
-#define UCHAR_MAX 255
-#define CHAR_MIN SCHAR_MIN
-#define CHAR_MAX SCHAR_MAX
-#define SHRT_MIN (-32768)
-#define SHRT_MAX 32767
-#define USHRT_MAX 65535
-#define INT_MIN (-2147483647 - 1)
-#define INT_MAX 2147483647
-#define UINT_MAX 4294967295U
-#define LONG_MIN (-9223372036854775807L - 1)
-#define LONG_MAX 9223372036854775807L
-#define ULONG_MAX 18446744073709551615UL
-#define LLONG_MIN (-9223372036854775807LL - 1)
-#define LLONG_MAX 9223372036854775807LL
-#define ULLONG_MAX 18446744073709551615ULL
-)",
-     "", true},
+    {"limits", limits_macros, "", true},
     {"float", R"(
 #define FLT_RADIX 2
 #define FLT_MANT_DIG 24
@@ -130,27 +123,7 @@ typedef unsigned long long uint_fast16_t, uint_fast32_t, uint_fast64_t, uintptr_
 #define DBL_MAX 1.7976931348623157e308
 )",
      ""},
-    {"math", R"(
-#ifndef INFINITY
-#define INFINITY (__builtin_bit_cast(float, 0x7f800000))
-#define NAN (__builtin_bit_cast(float, 0x7fc00000))
-#endif
-#define HUGE_VALF (__builtin_bit_cast(float, 0x7f800000))
-#define HUGE_VAL (__builtin_bit_cast(double, 0x7ff0000000000000))
-#define M_E 2.718281828459045235
-#define M_LOG2E 1.442695040888963407
-#define M_LOG10E 0.434294481903251828
-#define M_LN2 0.693147180559945309
-#define M_LN10 2.302585092994045684
-#define M_PI 3.141592653589793238
-#define M_PI_2 1.570796326794896619
-#define M_PI_4 0.785398163397448310
-#define M_1_PI 0.318309886183790672
-#define M_2_PI 0.636619772367581343
-#define M_2_SQRTPI 1.128379167095512574
-#define M_SQRT2 1.414213562373095049
-#define M_SQRT1_2 0.707106781186547524
-)",
+    {"math", math_macros,
      "abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 "
      "expm1 "
      "fabs fdim floor fma fmax fmin fmod frexp hypot ilogb isfinite isinf isnan ldexp lgamma "
@@ -176,6 +149,18 @@ template <class T> __device__ constexpr const T& max(const T& a, const T& b) { r
 template <class T> __device__ constexpr const T& clamp(const T& value, const T& low, const T& high) {
   return value < low ? low : high < value ? high : value;
 }
+#if __cplusplus >= 201402L
+template <class T> __device__ constexpr T min(initializer_list<T> values) {
+  T least = *values.begin();
+  for (const T& value : values) least = std::min(least, value);
+  return least;
+}
+template <class T> __device__ constexpr T max(initializer_list<T> values) {
+  T most = *values.begin();
+  for (const T& value : values) most = std::max(most, value);
+  return most;
+}
+#endif
 }
 )";
 
@@ -202,8 +187,10 @@ using HeaderTexts = std::map<std::string, std::string, std::less<>>;
 HeaderTexts make_standard_headers() {
   HeaderTexts headers;
   const auto add = [&](const std::string& name, std::string_view text) {
-    headers[name] = formatted("#ifndef __KP_{0}\n#define __KP_{0}\n{1}\n#endif\n",
-                              replace_all(name, ".", "_"), text);
+    // A C header is often included within `extern "C"`, where there can be no templates.
+    headers[name] =
+        formatted("#ifndef __KP_{0}\n#define __KP_{0}\nextern \"C++\" {{\n{1}\n}}\n#endif\n",
+                  replace_all(name, ".", "_"), text);
   };
   for (const auto& [stem, own_text, names, shared_with_libcu] : c_headers) {
     const std::string text =
@@ -224,6 +211,7 @@ HeaderTexts make_standard_headers() {
         formatted("#include <cuda/std/{}>\nnamespace std {{ using namespace ::cuda::std; }}",
                   name));
   }
+  headers[std::string(implicit_header)] = implicit_names();
   add("algorithm", algorithm_header);
   add("initializer_list", "");
   add("new", "");
@@ -245,6 +233,13 @@ std::optional<std::string_view> standard_header(std::string_view name) {
   const auto found = standard_headers().find(name);
   return found == standard_headers().end() ? std::nullopt
                                            : std::optional<std::string_view>(found->second);
+}
+
+void write_standard_headers(const fs::path& folder) {
+  for (const auto& [name, text] : standard_headers()) {
+    fs::create_directories((folder / name).parent_path());
+    write_file(folder / name, text);
+  }
 }
 
 const Digest& standard_headers_digest() {

@@ -96,7 +96,7 @@ const fs::path& builtin_folder() {
 HeaderFiles::HeaderFiles(const Job& job)
     : ProxyFileSystem(vfs::getRealFileSystem()),
       request_(job.request),
-      roots_(job.request, job.system_folders),
+      roots_(job),
       user_folders_{std::string(memory_root)},
       system_folders_{std::string(builtin_root) + "/include",
                       std::string(builtin_root) + "/clang"} {

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kp {
+
+/// C++ text in pieces, without preprocessing it. Each is a view of the text. Comments are dropped.
+struct SourceTokens {
+  std::vector<std::string_view> code;        ///< Words, literals and single marks.
+  std::vector<std::string_view> directives;  ///< Whole, from the `#` to the end of the last line.
+};
+
+SourceTokens tokenize(std::string_view text);
+
+/// "include" for `# include <a.h>`.
+std::string_view directive_name(std::string_view directive);
+
+/// A C string literal of `text`, for a `#line` directive.
+std::string string_literal(std::string_view text);
+
+}  // namespace kp
