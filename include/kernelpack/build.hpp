@@ -53,11 +53,15 @@ struct ModuleDefinition {
   /// for its own `compute_*` target.
   std::vector<Source> inputs;
   Options options;
+  /// The modules of a pack that have this set are linked into one program, in which they share
+  /// device functions and variables. Each lists the kernels of its own first input. They must have
+  /// the same options, but for their name expressions.
+  bool shares_symbols = false;
 };
 
 /// One module for each file, named after its stem, as `kernelpack build` has it. A name expression
 /// goes to the files that mention its name. With `relocatable` or `lto`, a file that declares no
-/// kernel is linked into the others.
+/// kernel is linked into the others, and the CUDA C++ files that do declare some share symbols.
 std::vector<ModuleDefinition> modules_from_files(std::span<const std::filesystem::path> files,
                                                  const Options& options = {});
 

@@ -8,22 +8,6 @@
 namespace kp::cli {
 namespace {
 
-/// A path as a Makefile has it.
-std::string escaped_for_make(const fs::path& path) {
-  return replace_all(replace_all(replace_all(path.native(), "$", "$$"), "#", "\\#"), " ", "\\ ");
-}
-
-void write_depfile(const fs::path& depfile, const fs::path& pack,
-                   const std::vector<fs::path>& sources, const std::vector<fs::path>& headers) {
-  std::string rule = escaped_for_make(pack) + ":";
-  for (const auto* files : {&sources, &headers}) {
-    for (const fs::path& file : *files) {
-      rule += " \\\n  " + escaped_for_make(fs::weakly_canonical(file));
-    }
-  }
-  write_file(depfile, rule + "\n");
-}
-
 int run_build(const Arguments& arguments) {
   const fs::path file = output_file(arguments);
   const PackOptions pack{.targets = chosen_targets(arguments, "sm_80,sm_90,compute_80,cpu"),
@@ -35,15 +19,14 @@ int run_build(const Arguments& arguments) {
     fail_usage("--block-dim is only for Warp's kernels.");
   }
 
+  const bool names_targets =
+      arguments.has("--target") || !arguments.compiler_options().generate_code.empty();
   const BuildSummary summary =
       has_python
-          ? build_in_python(arguments, file,
-                            arguments.has("--target") ? pack.targets : std::vector<Target>())
+          ? build_in_python(arguments, file, names_targets ? pack.targets : std::vector<Target>())
           : build_pack(modules_from_files(sources, arguments.compiler_options()), file, pack, how);
   show_log(summary.log);
-  if (const auto depfile = arguments.value("--depfile")) {
-    write_depfile(*depfile, file, sources, summary.headers);
-  }
+  write_depfile(arguments, summary.headers);
   if (arguments.has("--json")) {
     print(formatted("{{\"compiled\": {}, \"cached\": {}}}\n", summary.compiled, summary.cached));
   } else if (how.progress) {
@@ -64,7 +47,6 @@ Command build_command() {
           "The pack to write.", "By default sm_80,sm_90,compute_80,cpu.",
           {{"--no-listings", "", "Leave out the PTX of each cubin, which inspect --ptx shows."},
            {"--block-dim", "N", "Threads in a block of a Warp module; by default its own option."},
-           {"--depfile", "FILE", "Write a Makefile rule with every header that was read."},
            {"--json", "", "Print how many images were compiled, and how many cached."}}),
       .fewest_operands = 1,
       .most_operands = Command::any_number,

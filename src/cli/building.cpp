@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
+#include "core/nvcc_flags.hpp"
 #include "core/target_choice.hpp"
 
 namespace kp::cli {
@@ -17,6 +19,11 @@ void show_progress(const BuildProgress& progress) {
           ? ""
           : formatted("[{}/{}] {}", progress.done, progress.total, progress.finished);
   show_log(formatted("\033[K{}\r", line));
+}
+
+/// A path as a Makefile has it.
+std::string escaped_for_make(const fs::path& path) {
+  return replace_all(replace_all(replace_all(path.native(), "$", "$$"), "#", "\\#"), " ", "\\ ");
 }
 
 CodeType output_type(const fs::path& file) {
@@ -41,6 +48,9 @@ std::vector<Flag> building_flags(std::string_view output_help, std::string_view 
       {"-j --jobs", "N", "How many compilers run at once; by default one on each core."},
       {"--timeout", "SECONDS", "Stop a compiler that takes longer; by default 1800."},
       {"--no-cache", "", "Neither read nor write the cache."},
+      {"--depfile -MF --dependency-output", "FILE",
+       "Write a Makefile rule with every header that was read."},
+      {"-MT --dependency-target-name", "NAME", "That rule's target; by default the output."},
   };
   flags.insert(flags.end(), more.begin(), more.end());
   return flags;
@@ -59,12 +69,15 @@ BuildOptions build_options(const Arguments& arguments) {
 }
 
 std::vector<Target> chosen_targets(const Arguments& arguments, std::string_view fallback) {
-  if (fallback.empty()) {
-    arguments.required("--target");
-  }
-  const std::string names =
-      arguments.has("--target") ? join(arguments.values("--target"), ",") : std::string(fallback);
-  return as_usage([&] { return Target::parse_list(names); });
+  return as_usage([&] {
+    std::vector<std::string> names = arguments.values("--target");
+    std::ranges::move(names_of(generated_targets(arguments.compiler_options())),
+                      std::back_inserter(names));
+    if (names.empty()) {
+      names.push_back(fallback.empty() ? arguments.required("--target") : std::string(fallback));
+    }
+    return Target::parse_list(join(names, ","));
+  });
 }
 
 fs::path output_file(const Arguments& arguments) {
@@ -76,6 +89,24 @@ fs::path output_file(const Arguments& arguments) {
     }
   }
   return file;
+}
+
+void write_depfile(const Arguments& arguments, const std::vector<fs::path>& headers) {
+  const auto depfile = arguments.value("--depfile");
+  if (!depfile) {
+    return;
+  }
+  std::set<fs::path> files;
+  const auto add = [&](const fs::path& file) { files.insert(fs::weakly_canonical(file)); };
+  std::ranges::for_each(arguments.operands(), add);
+  std::ranges::for_each(headers, add);
+
+  std::string rule =
+      escaped_for_make(arguments.value("-MT").value_or(arguments.required("-o"))) + ":";
+  for (const fs::path& file : files) {
+    rule += " \\\n  " + escaped_for_make(file);
+  }
+  write_file(*depfile, rule + "\n");
 }
 
 void show_log(std::string_view log) {
@@ -95,7 +126,10 @@ void build_file(const Arguments& arguments, Request request, bool stop_early) {
   if (!type) {
     const ModuleDefinition module{fs::path(request.inputs.front().name).stem(), request.inputs,
                                   request.options};
-    return show_log(build_pack({&module, 1}, file, {targets}, build_options(arguments)).log);
+    const BuildSummary summary =
+        build_pack({&module, 1}, file, {targets}, build_options(arguments));
+    show_log(summary.log);
+    return write_depfile(arguments, summary.headers);
   }
 
   std::vector<Request> requests;
@@ -109,14 +143,17 @@ void build_file(const Arguments& arguments, Request request, bool stop_early) {
     requests.push_back(request);
   }
   std::vector<Image> images;
+  std::vector<fs::path> headers;
   std::string last_log;
   for (BuiltImage& built : build(requests, build_options(arguments))) {
     if (built.log != last_log) {
       show_log(last_log = built.log);
     }
     images.push_back(std::move(built.image));
+    std::ranges::move(built.headers, std::back_inserter(headers));
   }
   (type == CodeType::fatbin ? make_fatbin(images) : images.front()).save(file);
+  write_depfile(arguments, headers);
 }
 
 }  // namespace kp::cli

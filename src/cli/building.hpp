@@ -17,11 +17,14 @@ std::vector<Flag> building_flags(std::string_view output_help, std::string_view 
 /// With progress, if standard error is a terminal.
 BuildOptions build_options(const Arguments& arguments);
 
-/// Those of every `--target`, or else of `fallback`; required if that is empty.
+/// Those of every `--target` and `-gencode`, or else of `fallback`; required if that is empty.
 std::vector<Target> chosen_targets(const Arguments& arguments, std::string_view fallback = "");
 
 /// The value of `-o`, which must not be one of the operands.
 fs::path output_file(const Arguments& arguments);
+
+/// Writes the rule that `--depfile` asks for, if it does.
+void write_depfile(const Arguments& arguments, const std::vector<fs::path>& headers);
 
 /// Passes the compilers' messages on to standard error.
 void show_log(std::string_view log);

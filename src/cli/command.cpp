@@ -49,9 +49,52 @@ void pin_pre_includes(Options& options) {
   }
 }
 
+/// Words are separated by white space. Quotes and backslashes keep it in a word, as in a shell.
+std::vector<std::string> words_in_file(const fs::path& file) {
+  const std::string bytes = read_file(file, limits::source_bytes);
+  const std::string_view text = without_byte_order_mark(bytes);
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\' && quote != '\'' && i + 1 < text.size()) {
+      words.back() += text[++i];
+    } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
+      quote = quote == 0 ? c : '\0';
+    } else if (quote == 0 && static_cast<unsigned char>(c) <= ' ') {
+      words.emplace_back();
+    } else {
+      words.back() += c;
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+/// Puts the words of each `--options-file` in its place. Such a file cannot name another.
+std::vector<std::string> with_options_files(std::span<const std::string> words) {
+  std::vector<std::string> all;
+  auto word = words.begin();
+  for (; word != words.end() && *word != "--"; ++word) {
+    const auto [name, attached] = split_flag(*word);
+    if (name != "--options-file" && name != "-optf") {
+      all.push_back(*word);
+    } else if (attached || word + 1 != words.end()) {
+      std::ranges::move(words_in_file(attached ? *attached : *++word), std::back_inserter(all));
+    } else {
+      fail_usage("{} needs a value: FILE.", name);
+    }
+  }
+  all.insert(all.end(), word, words.end());
+  return all;
+}
+
 }  // namespace
 
-Arguments::Arguments(const Command& command, std::span<const std::string> words) {
+Arguments::Arguments(const Command& command, std::span<const std::string> given) {
+  const std::vector<std::string> words = command.takes_compiler_options
+                                             ? with_options_files(given)
+                                             : std::vector(given.begin(), given.end());
   std::vector<std::string> for_compiler;
   std::vector<std::string>& others = command.takes_compiler_options ? for_compiler : operands_;
   std::vector<std::string> after_dashes;

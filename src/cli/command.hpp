@@ -66,7 +66,7 @@ struct Command {
 /// A command's words, sorted by what they are.
 class Arguments {
  public:
-  Arguments(const Command& command, std::span<const std::string> words);
+  Arguments(const Command& command, std::span<const std::string> given);
 
   bool has(std::string_view flag) const { return values_.contains(flag); }
   /// The last value given.

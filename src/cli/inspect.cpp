@@ -3,6 +3,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/contents.hpp"
+#include "core/attributes.hpp"
+#include "core/names.hpp"
 #include "core/parameter_types.hpp"
 #include "python_kernels/description.hpp"
 #include "record/launcher/inventory.hpp"
@@ -170,6 +172,9 @@ void print_table(const Contents& contents) {
       rows.reserve(image.kernels.size() + image.variables.size());
       for (const KernelInfo& kernel : image.kernels) {
         rows.push_back({python_kernels::declaration_as_written(kernel), kernel_facts(kernel)});
+      }
+      for (const auto& [symbol, reason] : refused_kernels(image)) {
+        rows.push_back({demangle(symbol).name, "left out: " + reason});
       }
       for (const VariableInfo& variable : image.variables) {
         rows.push_back(

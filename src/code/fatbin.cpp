@@ -1,6 +1,9 @@
 // NVIDIA's container for several targets' code.
 //
 //     fatbin = FatbinHeader (MemberHeader more-header payload)*
+//
+// `nvcc --concat` compresses several members as one. Their own headers are then its `more-header`,
+// after a GroupHeader, and the `header_size` of each is its offset in the payload.
 
 #include "code/fatbin.hpp"
 
@@ -25,7 +28,12 @@ struct FatbinHeader {
   std::uint64_t members_size = 0;
 };
 
-enum MemberKind : std::uint16_t { ptx_member = 1, cubin_member = 2, ltoir_member = 8 };
+enum MemberKind : std::uint16_t {
+  ptx_member = 1,
+  cubin_member = 2,
+  ltoir_member = 8,
+  group_member = 256
+};
 
 enum MemberFlag : std::uint64_t {
   linux_64_bit = 0x11,
@@ -33,6 +41,17 @@ enum MemberFlag : std::uint64_t {
   zstd_compressed = 0x8000,
   architecture_specific = 0x100000,
   family_specific = 0x200000,
+};
+
+/// Text within a member's header, from its start. A NUL follows it.
+struct TextPlace {
+  std::uint32_t offset = 0;
+  std::uint32_t size = 0;
+};
+
+struct GroupHeader {
+  std::uint32_t members = 0;
+  std::uint32_t size = 0;
 };
 
 struct MemberHeader {
@@ -45,7 +64,7 @@ struct MemberHeader {
   std::uint16_t code_minor = 0;
   std::uint16_t code_major = 0;
   std::uint32_t architecture = 0;
-  std::uint64_t name = 0;
+  TextPlace name;
   std::uint64_t flags = linux_64_bit;
   std::uint64_t reserved = 0;
   std::uint64_t uncompressed_size = 0;
@@ -61,6 +80,7 @@ struct NoPtxOptions {
 struct PackedMember {
   MemberHeader header;
   std::string_view payload;
+  std::string_view whole_header;
 };
 
 std::vector<PackedMember> packed_members(std::string_view bytes) {
@@ -72,7 +92,8 @@ std::vector<PackedMember> packed_members(std::string_view bytes) {
     if (member.header_size < sizeof member) {
       fail(ErrorKind::corrupt, "a member's header is too short");
     }
-    members.push_back({member, slice(rest, member.header_size, member.payload_size)});
+    members.push_back({member, slice(rest, member.header_size, member.payload_size),
+                       slice(rest, 0, member.header_size)});
     rest.remove_prefix(member.header_size + member.payload_size);
   }
   return members;
@@ -87,22 +108,56 @@ std::string unpack(const MemberHeader& member, std::string_view payload) {
   return expand(slice(payload, 0, member.compressed_size), member.uncompressed_size);
 }
 
+std::vector<MemberHeader> headers_in_group(const PackedMember& group) {
+  const std::uint64_t start = group.header.options_offset;
+  const auto [count, size] = load_record<GroupHeader>(group.whole_header, start);
+  std::string_view rest = slice(group.whole_header, start, size);
+  rest.remove_prefix(slice(rest, 0, sizeof(GroupHeader)).size());
+
+  std::vector<MemberHeader> headers;
+  while (headers.size() < count) {
+    const MemberHeader& member = headers.emplace_back(load_record<MemberHeader>(rest));
+    const TextPlace options = member.options_offset != 0
+                                  ? load_record<TextPlace>(rest, member.options_offset)
+                                  : TextPlace();
+    const auto end_of = [](TextPlace text) {
+      return round_up(std::uint64_t{text.offset} + text.size + 1, 8);
+    };
+    const auto length =
+        std::max<std::uint64_t>({sizeof member, end_of(options), end_of(member.name)});
+    rest.remove_prefix(std::min<std::uint64_t>(length, rest.size()));
+  }
+  return headers;
+}
+
 std::vector<Image> read_members(std::string_view bytes, std::string_view name) {
   std::vector<Image> members;
   std::uint64_t unpacked = 0;
-  for (const auto& [member, payload] : packed_members(bytes)) {
-    if (member.kind != ptx_member && member.kind != cubin_member) {
-      continue;
-    }
-    const std::string code = unpack(member, payload);
+  const auto add = [&](std::uint16_t kind, std::string_view code) {
     unpacked += code.size();
     if (unpacked > limits::image_bytes) {
       fail(ErrorKind::limit, "{} unpacks to more than the limit of {}.", name,
            format_size(limits::image_bytes));
     }
-    auto described = read_with_trailer(code, name);
-    const CodeType type = member.kind == ptx_member ? CodeType::ptx : CodeType::cubin;
-    members.push_back(described ? std::move(*described) : describe_code(type, code, name));
+    if (kind == ptx_member || kind == cubin_member) {
+      auto described = read_with_trailer(code, name);
+      const CodeType type = kind == ptx_member ? CodeType::ptx : CodeType::cubin;
+      members.push_back(described ? std::move(*described)
+                                  : describe_code(type, std::string(code), name));
+    }
+  };
+
+  for (const PackedMember& member : packed_members(bytes)) {
+    const std::uint16_t kind = member.header.kind;
+    if (kind == ptx_member || kind == cubin_member) {
+      add(kind, unpack(member.header, member.payload));
+    } else if (kind == group_member) {
+      const std::string group = unpack(member.header, member.payload);
+      add(kind, group);
+      for (const MemberHeader& inner : headers_in_group(member)) {
+        add(inner.kind, slice(group, inner.header_size, inner.payload_size));
+      }
+    }
   }
   return members;
 }

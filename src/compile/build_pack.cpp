@@ -2,6 +2,7 @@
 #include <set>
 
 #include "compile/name_expressions.hpp"
+#include "compile/shared_program.hpp"
 #include "core/file.hpp"
 #include "core/log.hpp"
 #include "kernelpack/build.hpp"
@@ -40,6 +41,70 @@ std::vector<const ModuleDefinition*> sorted_modules(std::span<const ModuleDefini
   return sorted;
 }
 
+/// An image of each module for each target, in that order. With `sharing`, those are linked
+/// together that ask for it.
+std::vector<BuiltImage> build_modules(std::span<const ModuleDefinition* const> modules,
+                                      const std::set<Target>& targets,
+                                      std::span<const ModuleDefinition* const> sharing,
+                                      const BuildOptions& how) {
+  std::vector<Request> requests;
+  const auto ask_for = [&](const ModuleDefinition& module) {
+    for (const Target target : targets) {
+      requests.push_back({module.inputs, target, module.options});
+    }
+  };
+  const auto is_alone = [&](const ModuleDefinition* module) {
+    return sharing.empty() || !module->shares_symbols;
+  };
+  if (!sharing.empty()) {
+    ask_for(join_modules(sharing));
+  }
+  std::size_t next_alone = requests.size();
+  for (const ModuleDefinition* module : modules) {
+    if (is_alone(module)) {
+      ask_for(*module);
+    }
+  }
+  std::vector<BuiltImage> answers = build(requests, how);
+
+  std::vector<BuiltImage> built;
+  for (const ModuleDefinition* module : modules) {
+    for (std::size_t target = 0; target < targets.size(); ++target) {
+      if (is_alone(module)) {
+        built.push_back(std::move(answers[next_alone++]));
+      } else {
+        built.push_back(answers[target]);
+        built.back().image = image_of_member(answers[target].image, *module, sharing);
+      }
+    }
+  }
+  return built;
+}
+
+/// Files that cannot be one program, as when two define the same kernel, may still do apart.
+std::vector<BuiltImage> build_modules(std::span<const ModuleDefinition* const> modules,
+                                      const std::set<Target>& targets, const BuildOptions& how) {
+  std::vector<const ModuleDefinition*> sharing;
+  std::ranges::copy_if(modules, std::back_inserter(sharing), &ModuleDefinition::shares_symbols);
+  if (sharing.size() < 2) {
+    return build_modules(modules, targets, {}, how);
+  }
+  try {
+    return build_modules(modules, targets, sharing, how);
+  } catch (const Error& together) {
+    if (together.kind() != ErrorKind::link) {
+      throw;
+    }
+    try {
+      std::vector<BuiltImage> apart = build_modules(modules, targets, {}, how);
+      warn("Each module is linked on its own, and they share no variables. {}", together.what());
+      return apart;
+    } catch (const Error&) {
+      throw Error(together);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<ModuleDefinition> modules_from_files(std::span<const fs::path> files,
@@ -56,7 +121,8 @@ std::vector<ModuleDefinition> modules_from_files(std::span<const fs::path> files
       libraries.push_back(sources[i]);
       continue;
     }
-    modules.push_back({files[i].stem(), {sources[i]}, options});
+    modules.push_back(
+        {files[i].stem(), {sources[i]}, options, links && sources[i].type == CodeType::cuda});
     modules.back().options.name_expressions = expressions_for(i, sources, options.name_expressions);
   }
   for (ModuleDefinition& module : modules) {
@@ -75,13 +141,7 @@ BuildSummary build_pack(std::span<const ModuleDefinition> modules, const fs::pat
   PackWriter writer(file);
   const std::vector<const ModuleDefinition*> sorted = sorted_modules(modules);
   const std::set<Target> targets(pack.targets.begin(), pack.targets.end());
-  std::vector<Request> requests;
-  for (const ModuleDefinition* module : sorted) {
-    for (const Target target : targets) {
-      requests.push_back({module->inputs, target, module->options});
-    }
-  }
-  std::vector<BuiltImage> built = build(requests, how);
+  std::vector<BuiltImage> built = build_modules(sorted, targets, how);
 
   BuildSummary summary;
   std::set<std::string> logs;

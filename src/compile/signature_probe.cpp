@@ -93,19 +93,31 @@ std::string body_probe_declarations() {
       "template <int, class, class> __attribute__((device, used)) char __kp_signature;\n");
 }
 
-std::string body_probe(const ScannedKernel& kernel, std::size_t index) {
+std::string body_probe(std::span<const ScannedKernel> kernels, std::size_t index) {
+  const ScannedKernel& kernel = kernels[index];
   std::vector<std::string> types;
+  types.reserve(kernel.parameter_names.size());
   for (const std::string& name : kernel.parameter_names) {
-    if (name.empty()) {
-      return "";
-    }
     types.push_back(formatted("decltype({})", name));
   }
+  std::string type = formatted("void({}{})", join(types, ", "), kernel.ends_with_pack ? "..." : "");
+
+  // A parameter with no name can only be reached through the kernel's own, if that is no overload.
+  if (std::ranges::count(kernel.parameter_names, "") > 0) {
+    const auto is_namesake = [&](const ScannedKernel& other) {
+      return other.has_body && other.name == kernel.name;
+    };
+    if (kernel.is_template || std::ranges::count_if(kernels, is_namesake) > 1) {
+      return "";
+    }
+    type = formatted("decltype({})", kernel.name);
+  }
+
   // A local class has the name of the instance that it is in.
   return formatted(
       "struct __kp_here; (void)&::__kp_signature<{}, __kp_here, typename "
-      "::__kp_describe<void({}{})>::__kp_type>;",
-      index, join(types, ", "), kernel.ends_with_pack ? "..." : "");
+      "::__kp_describe<{}>::__kp_type>;",
+      index, type);
 }
 
 void apply_body_probes(std::span<const std::string> symbols, std::span<const ScannedKernel> scanned,

@@ -37,9 +37,8 @@ std::optional<std::vector<Parameter>> read_probe(const std::string& lowered_name
 /// What precedes a preprocessed source that has probes in its kernels' bodies.
 std::string body_probe_declarations();
 
-/// The statement for the top of `kernel`'s body, where `index` tells it from the others of its
-/// source. Empty if one of its parameters has no name.
-std::string body_probe(const ScannedKernel& kernel, std::size_t index);
+/// The statement for the top of the body of `kernels[index]`. Empty if there can be none.
+std::string body_probe(std::span<const ScannedKernel> kernels, std::size_t index);
 
 /// Describes the kernels of `image` by the probes among `symbols`.
 void apply_body_probes(std::span<const std::string> symbols, std::span<const ScannedKernel> scanned,

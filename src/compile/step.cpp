@@ -61,7 +61,15 @@ std::string symbol_seed(const Source& source, std::span<const std::string> flags
   if (std::ranges::count(flags, "-rdc=true") + std::ranges::count(flags, "-dlto") == 0) {
     return "1";
   }
-  const Digest digest = Hasher().add(source.code).add(join(flags, " ")).finish();
+  // A source's LTO-IR is described by its PTX, so the two must have the same symbols.
+  Hasher hasher;
+  hasher.add(source.code);
+  for (const std::string& flag : flags) {
+    if (flag != "-dlto" && flag != "--gen-opt-lto" && flag != "-rdc=true") {
+      hasher.add(flag);
+    }
+  }
+  const Digest digest = hasher.finish();
   return std::to_string(load_record<std::uint32_t>(digest.view()) >> 1);
 }
 

@@ -11,7 +11,7 @@
 namespace kp {
 namespace attribute {
 
-/// Of an image. A kernel's name follows, and the value says why that kernel was left out.
+/// Of an image. A kernel's symbol follows, and the value says why that kernel was left out.
 inline constexpr std::string_view refused_kernel = "cpu.refused ";
 /// Of a kernel for the CPU: its `__launch_bounds__`, and its `__block_size__` as "x,y,z". A GPU's
 /// code holds these itself.
@@ -25,7 +25,7 @@ inline constexpr const char* shared_program = "link.program";
 
 }  // namespace attribute
 
-/// The kernels that an image was built without, each with the reason.
+/// The symbols of the kernels that an image was built without, each with the reason.
 inline std::map<std::string, std::string> refused_kernels(const Image& image) {
   std::map<std::string, std::string> refused;
   for (const auto& [key, reason] : image.attributes) {

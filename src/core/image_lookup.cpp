@@ -1,3 +1,4 @@
+#include "core/attributes.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
 #include "kernelpack/image.hpp"
@@ -37,10 +38,29 @@ const Info& only_match(const std::vector<const Info*>& matches, const std::vecto
        counted(matches.size(), noun), enumerate(names, "or"));
 }
 
+void check_not_refused(const Image& image, std::string_view name) {
+  const std::map<std::string, std::string> reasons = refused_kernels(image);
+  Image left_out{.lowered_names = image.lowered_names};
+  for (const auto& [symbol, reason] : reasons) {
+    left_out.kernels.push_back({.name = demangle(symbol).name, .lowered_name = symbol});
+  }
+  // Only the names of these are known, and not their parameters.
+  const auto matches = matching_kernels(
+      left_out, name.ends_with(')') ? split_signature(std::string(name)).name : name);
+  if (!matches.empty()) {
+    fail(ErrorKind::unsupported, "The kernel {} was left out of the code for {}: {}",
+         matches.front()->name, image.target.name(), reasons.at(matches.front()->lowered_name));
+  }
+}
+
 }  // namespace
 
 const KernelInfo& Image::kernel(std::string_view name) const {
-  return only_match(matching_kernels(*this, name), kernels, "kernel", name);
+  const auto matches = matching_kernels(*this, name);
+  if (matches.empty()) {
+    check_not_refused(*this, name);
+  }
+  return only_match(matches, kernels, "kernel", name);
 }
 
 const VariableInfo& Image::variable(std::string_view name) const {

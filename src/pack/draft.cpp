@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "code/fatbin.hpp"
+#include "core/attributes.hpp"
 #include "core/names.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
@@ -68,6 +69,9 @@ void detail::PackDraft::add(std::string_view module, const Image& image) {
   for (const KernelInfo& kernel : image.kernels) {
     link({kernel_section, base_name(kernel.name)}, key.name);
     link({kernel_section, base_name(kernel.lowered_name)}, key.name);
+  }
+  for (const auto& [name, reason] : refused_kernels(image)) {
+    link({kernel_section, base_name(name)}, key.name);
   }
 }
 

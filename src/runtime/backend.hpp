@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,6 +31,7 @@ class DeviceFunction {
   struct Limits {
     std::int64_t block_threads = 0;
     std::size_t dynamic_shared_bytes = 0;
+    std::optional<Dim3> block;  ///< The only shape allowed, where the device does not check that.
   };
 
   virtual ~DeviceFunction() = default;

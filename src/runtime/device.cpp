@@ -1,6 +1,7 @@
 #include "kernelpack/device.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "core/log.hpp"
 #include "core/target_choice.hpp"
@@ -10,6 +11,26 @@
 namespace kp {
 
 using detail::Backend;
+
+namespace {
+
+/// Code for the right GPU may still be too new for its driver. What does load stays with the pack.
+bool loads_any(const Pack& pack, std::span<const std::string> modules, Device device) {
+  for (const std::string& module : modules) {
+    try {
+      pack.module(module).image(device);
+      return true;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::unsupported) {
+        throw;
+      }
+      log_at(LogLevel::info, "{}", error.what());
+    }
+  }
+  return modules.empty();
+}
+
+}  // namespace
 
 Device Device::cpu() {
   return detail::cpu_backend().device();
@@ -54,25 +75,33 @@ Device Device::best() {
 }
 
 Device Device::best(const Pack& pack) {
+  const std::vector<std::string> modules = pack.module_names();
   std::vector<std::vector<Target>> built;
-  for (const std::string& module : pack.module_names()) {
+  built.reserve(modules.size());
+  for (const std::string& module : modules) {
     built.push_back(pack.targets(module));
   }
+  const auto has_all_code = [&](Device device) {
+    return std::ranges::none_of(
+        built, [&](const auto& targets) { return best_targets(targets, device.target()).empty(); });
+  };
+
   // A pack with only CPU code is spared the driver's start.
   const auto has_gpu_code = [](const auto& targets) {
     return std::ranges::any_of(targets, &Target::is_gpu);
   };
-  if (std::ranges::all_of(built, has_gpu_code)) {
-    for (const Device device : all()) {
-      const auto lacks_code = [&](const auto& targets) {
-        return best_targets(targets, device.target()).empty();
-      };
-      if (std::ranges::none_of(built, lacks_code)) {
-        return device;
-      }
-    }
+  if (!std::ranges::all_of(built, has_gpu_code)) {
+    return cpu();
   }
-  return cpu();
+  std::vector<Device> fitting = all();
+  std::erase_if(fitting, std::not_fn(has_all_code));
+  if (fitting.empty()) {
+    return cpu();
+  }
+
+  // The last that fits is not tried: if it fails too, its error is the one to show.
+  return *std::find_if(fitting.begin(), fitting.end() - 1,
+                       [&](Device device) { return loads_any(pack, modules, device); });
 }
 
 bool Device::is_gpu() const {

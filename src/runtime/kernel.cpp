@@ -68,6 +68,12 @@ void LoadedKernel::check_config(const LaunchConfig& config) const {
          "Cannot launch {} with a block of {} threads: on {} it allows at most {}.", info_.name,
          threads, image_->device.id(), limits_.block_threads);
   }
+  if (limits_.block &&
+      !(lies_within(config.block, *limits_.block) && lies_within(*limits_.block, config.block))) {
+    fail(ErrorKind::invalid_argument,
+         "Cannot launch {} with a block of {}: its __block_size__ is {}.", info_.name,
+         shape_text(config.block), shape_text(*limits_.block));
+  }
   if (config.shared_bytes > limits_.dynamic_shared_bytes) {
     fail(ErrorKind::invalid_argument,
          "Cannot launch {} with {} bytes of dynamic shared memory: on {} it allows at most {}.",

@@ -11,7 +11,7 @@ namespace kp::detail {
 struct LoadedImage {
   Device device;
   std::shared_ptr<const Image> image;
-  std::unique_ptr<DeviceCode> code;
+  std::shared_ptr<DeviceCode> code;  ///< The modules of one program have the same.
 };
 
 /// A kernel of a loaded image, with what a launch needs worked out ahead.

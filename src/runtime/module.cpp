@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/attributes.hpp"
 #include "core/log.hpp"
 #include "core/target_choice.hpp"
 #include "runtime/module_state.hpp"
@@ -47,6 +48,32 @@ const auto& look_up_in(const std::string& module, LookUp look_up) {
   }
 }
 
+/// Modules that were linked into one program share one copy of it, for as long as any is in use.
+std::shared_ptr<DeviceCode> load_code(Backend& backend, const Image& image, const Place& place) {
+  const auto program = image.attributes.find(attribute::shared_program);
+  if (program == image.attributes.end()) {
+    return backend.load(image);
+  }
+
+  using Key = std::tuple<const Backend*, const void*, std::string>;
+  static std::mutex mutex;
+  static auto& programs = *new std::map<Key, std::weak_ptr<DeviceCode>>;
+  const std::scoped_lock lock(mutex);
+  std::erase_if(programs, [](const auto& entry) { return entry.second.expired(); });
+
+  std::weak_ptr<DeviceCode>& known = programs[{&backend, place.owner.get(), program->second}];
+  std::shared_ptr<DeviceCode> code = known.lock();
+  if (!code) {
+    // The owner is held so that no other can come to have its address.
+    code = {backend.load(image).release(), [owner = place.owner](DeviceCode* loaded) mutable {
+              delete loaded;
+              owner.reset();
+            }};
+    known = code;
+  }
+  return code;
+}
+
 }  // namespace
 
 ModuleState::ModuleState(std::string name, std::vector<Place> places)
@@ -74,7 +101,7 @@ auto ModuleState::fetch(const Place& place, Target target) -> SharedImage {
 }
 
 void ModuleState::choose(Target wanted, const std::string& who,
-                         const std::function<void(SharedImage)>& use) {
+                         const std::function<void(SharedImage, const Place&)>& use) {
   std::vector<Searched> searched;
   std::vector<std::string> refusals;
   for (const Place& place : places_) {
@@ -86,7 +113,7 @@ void ModuleState::choose(Target wanted, const std::string& who,
     for (const Target target : fitting) {
       const SharedImage image = fetch(place, target);
       try {
-        use(image);
+        use(image, place);
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::unsupported) {
           throw;
@@ -109,7 +136,8 @@ void ModuleState::choose(Target wanted, const std::string& who,
 const Image& ModuleState::image(Target target) {
   const std::scoped_lock lock(mutex_);
   if (!chosen_.contains(target)) {
-    choose(target, target.name(), [&](SharedImage image) { chosen_[target] = std::move(image); });
+    choose(target, target.name(),
+           [&](SharedImage image, const Place&) { chosen_[target] = std::move(image); });
   }
   return *chosen_.at(target);
 }
@@ -121,8 +149,9 @@ auto ModuleState::on_device(Device device) -> OnDevice& {
     const Target target = device.target();
     const std::string who =
         device.is_gpu() ? formatted("{} ({})", target.name(), device.name()) : "cpu";
-    choose(target, who, [&](const SharedImage& image) {
-      state.image = std::make_shared<LoadedImage>(LoadedImage{device, image, backend.load(*image)});
+    choose(target, who, [&](const SharedImage& image, const Place& place) {
+      state.image = std::make_shared<LoadedImage>(
+          LoadedImage{device, image, load_code(backend, *image, place)});
     });
   }
   return state;

@@ -18,6 +18,8 @@ struct Place {
   /// What it has, or could make, when asked on behalf of `wanted`.
   std::function<std::vector<Target>(Target wanted)> targets;
   std::function<Image(Target)> image;
+  /// The open pack, if it is one. Each has its own copy of a program that several modules share.
+  std::shared_ptr<const void> owner;
 };
 
 /// What the copies of a Module share: where its images are, and those fetched and loaded so far.
@@ -44,7 +46,8 @@ class ModuleState {
 
   /// Offers `use` the images that fit `wanted`, best first, until it takes one without throwing
   /// `ErrorKind::unsupported`. `who` names the device for the message of a miss.
-  void choose(Target wanted, const std::string& who, const std::function<void(SharedImage)>& use);
+  void choose(Target wanted, const std::string& who,
+              const std::function<void(SharedImage, const Place&)>& use);
   SharedImage fetch(const Place& place, Target target);
   OnDevice& on_device(Device device);
 

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <set>
 
+#include "core/attributes.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
 #include "pack/modules.hpp"
@@ -12,13 +14,21 @@ using detail::PackState;
 
 namespace {
 
-/// Whether any image of the module has a kernel that `name` could mean. Reads no code.
-bool has_kernel(const Archive& archive, const std::string& module, std::string_view name) {
+/// What `name` means in a module: the same text for two that share that kernel. Empty if no image
+/// of the module has such a kernel. Reads no code.
+std::string kernel_identity(const Archive& archive, const std::string& module,
+                            std::string_view name) {
   const Entry entry = module_entry(archive, module);
-  return std::ranges::any_of(targets_of(entry), [&](Target target) {
+  for (const Target target : targets_of(entry)) {
     const Image described = read_image(archive, entry, target, {.code = false, .listing = false});
-    return !matching_kernels(described, name).empty();
-  });
+    const auto matches = matching_kernels(described, name);
+    const auto program = described.attributes.find(attribute::shared_program);
+    if (!matches.empty()) {
+      return formatted("{}/{}", program != described.attributes.end() ? program->second : module,
+                       matches.front()->lowered_name);
+    }
+  }
+  return "";
 }
 
 std::string module_with_kernel(const Archive& archive, std::string_view name) {
@@ -29,7 +39,10 @@ std::string module_with_kernel(const Archive& archive, std::string_view name) {
   }
   std::vector<std::string> modules = entry->links;
   if (modules.size() > 1) {
-    std::erase_if(modules, [&](const auto& module) { return !has_kernel(archive, module, name); });
+    std::set<std::string> known = {""};
+    std::erase_if(modules, [&](const auto& module) {
+      return !known.insert(kernel_identity(archive, module, name)).second;
+    });
   }
   if (modules.size() > 1) {
     for (std::string& module : modules) {

@@ -90,10 +90,10 @@ Place images_place(std::string name, std::vector<Image> images) {
 Place pack_place(const std::shared_ptr<const Archive>& archive, const std::string& module) {
   const auto entry =
       std::make_shared<const Entry>(archive->find({module_section, module}).value_or(Entry()));
-  return {
-      .name = archive->name(),
-      .targets = [entry](Target) { return targets_of(*entry); },
-      .image = [archive, entry](Target target) { return read_image(*archive, *entry, target); }};
+  return {.name = archive->name(),
+          .targets = [entry](Target) { return targets_of(*entry); },
+          .image = [archive, entry](Target target) { return read_image(*archive, *entry, target); },
+          .owner = archive};
 }
 
 std::vector<Place> folder_places(const fs::path& folder, const std::string& module) {

@@ -6,6 +6,7 @@
 #include "compile/link/link_backends.hpp"
 #include "compile/link/link_check.hpp"
 #include "compile/link/ltoir_check.hpp"
+#include "core/attributes.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
 #include "runtime/cuda/driver.hpp"
@@ -73,6 +74,25 @@ std::string joined_listing(std::span<const LinkInput> inputs) {
   return listing;
 }
 
+/// Notes which inputs had each kernel, so that they can be told apart as modules.
+void note_origins(Image& image, std::span<const LinkInput> inputs) {
+  std::map<std::string_view, std::string> origins;
+  std::size_t with_kernels = 0;
+  for (const LinkInput& input : inputs) {
+    if (input.readable && !input.readable->kernels.empty()) {
+      ++with_kernels;
+      for (const KernelInfo& kernel : input.readable->kernels) {
+        origins[kernel.lowered_name] += input.name + "\n";
+      }
+    }
+  }
+  for (KernelInfo& kernel : image.kernels) {
+    if (with_kernels > 1 && origins.contains(kernel.lowered_name)) {
+      kernel.attributes[attribute::linked_from] = origins.at(kernel.lowered_name);
+    }
+  }
+}
+
 Image describe_link(const RawLink& link, std::span<const LinkInput> inputs, Target target,
                     const std::string& linker) {
   Image image = describe_code(loadable_type(target), link.code, "the linker's output");
@@ -93,6 +113,7 @@ Image describe_link(const RawLink& link, std::span<const LinkInput> inputs, Targ
       add_new(image.options, flag);
     }
   }
+  note_origins(image, inputs);
   add_new(compilers, linker);
   for (const std::string& flag : link.flags) {
     add_new(image.options, flag);
@@ -184,6 +205,9 @@ Image link_inputs(std::vector<LinkInput> inputs, Target target, Options options,
   }
   trail.note(take_assembler_report(link.log, image, options.verbose || options.time));
   const auto undefined = symbols.undefined(link.log, output ? &*output : nullptr);
+  if (!output && !by_driver) {
+    check_ltoir_versions(inputs, version);
+  }
   if (!output || !undefined.empty()) {
     fail(ErrorKind::link, "Cannot link {} for {}:\n{}", enumerate(names), target.name(),
          undefined.empty() ? std::string(trim(trail.log)) : join(undefined, "\n"));

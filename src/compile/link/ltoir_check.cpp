@@ -51,7 +51,33 @@ target datalayout = "e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i1
   return {"names", compile_nvvm(source, {.target = target}, CodeType::ltoir, unused)};
 }
 
+/// The CUDA that made some LTO-IR, or for one that is newer than this table, the last in it. Its
+/// header tells only the minor version of NVVM's IR, in the eighth byte.
+int cuda_version_of_ltoir(std::string_view code) {
+  constexpr std::pair<int, int> first_ir_versions[] = {
+      {131, 135}, {120, 134}, {115, 133}, {114, 132}, {107, 131}, {98, 130}, {93, 129}, {89, 128}};
+  const int minor = code.size() > 8 && code.starts_with("\xED\x43\x4E\x7F")
+                        ? static_cast<unsigned char>(code[7])
+                        : 0;
+  const auto* row =
+      std::ranges::find_if(first_ir_versions, [&](auto pair) { return pair.first <= minor; });
+  return row != std::end(first_ir_versions) ? row->second : 0;
+}
+
 }  // namespace
+
+void check_ltoir_versions(std::span<const LinkInput> inputs, int linker_version) {
+  for (const LinkInput& input : inputs) {
+    const int version =
+        input.image.type == CodeType::ltoir ? cuda_version_of_ltoir(input.image.code) : 0;
+    if (version > linker_version) {
+      fail(ErrorKind::link,
+           "{} is LTO-IR from CUDA {} or later, which nvJitLink {} cannot read. Use a newer "
+           "linker, or an older compiler.",
+           input.name, version_text(version), version_text(linker_version));
+    }
+  }
+}
 
 std::vector<LinkInput> open_up_ltoir(std::span<LinkInput> inputs, Target target) {
   std::vector<LinkInput> opened;

@@ -20,4 +20,8 @@ std::vector<LinkInput> open_up_ltoir(std::span<LinkInput> inputs, Target target)
 void check_against_ltoir(std::span<const LinkInput> opaque, std::span<const LinkInput> inputs,
                          Target target, Trail& trail);
 
+/// For a link that failed: throws, with both versions, if some LTO-IR is from a later CUDA than
+/// nvJitLink.
+void check_ltoir_versions(std::span<const LinkInput> inputs, int linker_version);
+
 }  // namespace kp

@@ -189,7 +189,7 @@ class NvccCompile {
 
     for (std::size_t i = 0; with_probes && i < scanned_.size(); ++i) {
       const ScannedKernel& kernel = scanned_[i];
-      const std::string probe = body_probe(kernel, i);
+      const std::string probe = body_probe(scanned_, i);
       if (!kernel.has_body || probe.empty() || belongs_to_library(kernel.scope + kernel.name)) {
         continue;
       }
@@ -211,7 +211,7 @@ class NvccCompile {
 
     // Internal symbols are named after the source's path, which must be the same everywhere.
     ToolCommand cicc = plan_.compile;
-    const std::string seed = options_.random_seed.value_or(symbol_seed(source_, flags()));
+    const std::string seed = options_.random_seed.value_or(symbol_seed(source_, recorded_flags()));
     cicc.value_of("--orig_src_file_name") = fs::path(source_.name).filename();
     cicc.value_of("--orig_src_path_name") = formatted("/{}/{}", seed, NvccPlan::source_name);
     if (plan_.version() >= 129 && !options_.random_seed) {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstring>
 
+#include "core/attributes.hpp"
 #include "core/text.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/cpu/executor.hpp"
@@ -32,15 +33,38 @@ std::vector<Extent> reachable_memory(std::span<const Argument> arguments) {
   return extents;
 }
 
+/// The numbers of one of a kernel's attributes; none if it lacks that.
+std::vector<std::int64_t> numbers_in(const KernelInfo& kernel, const char* attribute) {
+  std::vector<std::int64_t> numbers;
+  if (const auto found = kernel.attributes.find(attribute); found != kernel.attributes.end()) {
+    for (const std::string_view text : split(found->second, ',')) {
+      numbers.push_back(parse_number<std::uint32_t>(text).value_or(0));
+    }
+  }
+  return numbers;
+}
+
+/// A launch that a GPU would refuse is refused here too.
+detail::DeviceFunction::Limits limits_of(const KernelInfo& kernel) {
+  const std::size_t static_bytes =
+      std::min<std::size_t>(kernel.resources.shared_bytes.value_or(0), max_shared_bytes);
+  detail::DeviceFunction::Limits limits{.block_threads = 1024,
+                                        .dynamic_shared_bytes = max_shared_bytes - static_bytes};
+  for (const std::int64_t bound : numbers_in(kernel, attribute::most_threads)) {
+    limits.block_threads = std::min(limits.block_threads, bound);
+  }
+  if (const auto size = numbers_in(kernel, attribute::block_size); size.size() == 3) {
+    limits.block = Dim3(size[0], size[1], size[2]);
+  }
+  return limits;
+}
+
 class CpuFunction final : public detail::DeviceFunction {
  public:
-  CpuFunction(KernelHandle kernel, std::size_t static_shared_bytes)
-      : kernel_(kernel), static_shared_bytes_(std::min(static_shared_bytes, max_shared_bytes)) {}
+  CpuFunction(KernelHandle kernel, const KernelInfo& info)
+      : kernel_(kernel), limits_(limits_of(info)) {}
 
-  Limits limits() const override {
-    return {.block_threads = 1024, .dynamic_shared_bytes = max_shared_bytes - static_shared_bytes_};
-  }
-
+  Limits limits() const override { return limits_; }
   void* handle() const override { return nullptr; }
 
   void launch(const detail::Launch& launch) const override {
@@ -52,7 +76,7 @@ class CpuFunction final : public detail::DeviceFunction {
 
  private:
   KernelHandle kernel_;
-  std::size_t static_shared_bytes_;
+  Limits limits_;
 };
 
 class CpuCode final : public detail::DeviceCode {
@@ -61,7 +85,7 @@ class CpuCode final : public detail::DeviceCode {
 
   std::unique_ptr<detail::DeviceFunction> function(const KernelInfo& kernel) const override {
     return std::make_unique<CpuFunction>(require(library_.kernel(kernel.lowered_name), kernel.name),
-                                         kernel.resources.shared_bytes.value_or(0));
+                                         kernel);
   }
 
   std::span<std::byte> variable(const VariableInfo& variable) const override {

@@ -1,6 +1,5 @@
 #include "runtime/cuda/code.hpp"
 
-#include <algorithm>
 #include <array>
 #include <mutex>
 
@@ -65,6 +64,14 @@ class CudaFunction final : public detail::DeviceFunction {
   mutable std::once_flag opted_in_;
 };
 
+/// The driver's codes for faults in an image are in the two and three hundreds, and each release
+/// adds some. After those, another image of the module may still load.
+bool blames_image(Result result) {
+  const bool blames_device = result == invalid_context || result == uncorrectable_memory_error;
+  return (result >= invalid_image && result < invalid_handle && !blames_device) ||
+         result == not_supported;
+}
+
 [[noreturn]] void fail_to_load(Result result, const Image& image, std::string_view log) {
   const Driver& api = driver();
   if (result == unsupported_ptx_version) {
@@ -77,9 +84,7 @@ class CudaFunction final : public detail::DeviceFunction {
   if (image.type == CodeType::cubin && read_cubin(image.code, "the cubin").relocatable) {
     fail(ErrorKind::unsupported, "it is relocatable code. Link it first.");
   }
-  constexpr Result refusals[] = {invalid_image, no_binary_for_gpu, invalid_ptx,
-                                 jit_compiler_not_found, jit_compilation_disabled};
-  if (std::ranges::count(refusals, result) > 0) {
+  if (blames_image(result)) {
     fail(ErrorKind::unsupported, "the driver, which supports CUDA {}, refuses it: {}.{}{}",
          api.version(), api.describe(result), log.empty() ? "" : "\n", log);
   }

@@ -16,12 +16,12 @@ enum Result : int {
   out_of_memory = 2,
   not_initialized = 3,
   invalid_image = 200,
-  no_binary_for_gpu = 209,
-  invalid_ptx = 218,
-  jit_compiler_not_found = 221,
+  invalid_context = 201,
+  uncorrectable_memory_error = 214,
   unsupported_ptx_version = 222,
-  jit_compilation_disabled = 223,
+  invalid_handle = 400,
   not_ready = 600,
+  not_supported = 801,
 };
 
 enum class DeviceAttribute : int {
