@@ -34,7 +34,8 @@ class Device {
   /// The first GPU, or else the CPU.
   static Device best();
 
-  /// The first GPU for which every module of `pack` has code, or else the CPU.
+  /// The first GPU for which every module of `pack` has code, or else the CPU. A GPU whose driver
+  /// can load none of that code is passed over, if another device has code too.
   static Device best(const Pack& pack);
 
   bool is_gpu() const;

@@ -46,18 +46,21 @@ ModuleDefinition join_modules(std::span<const ModuleDefinition* const> members) 
 
 Image image_of_member(Image program, const ModuleDefinition& member,
                       std::span<const ModuleDefinition* const> members) {
-  // A kernel from an input that is no member's own belongs to all of them.
-  std::erase_if(program.kernels, [&](const KernelInfo& kernel) {
-    const auto origins = kernel.attributes.find(attribute::linked_from);
-    const auto has_kernel = [&](const ModuleDefinition* module) {
-      return origins != kernel.attributes.end() &&
-             contains("\n" + origins->second, formatted("\n{}\n", module->inputs.front().name));
+  // What comes from an input that is no member's own belongs to all of them.
+  const auto is_anothers = [&](const auto& info) {
+    const auto origins =
+        program.attributes.find(formatted("{}{}", attribute::linked_from, info.lowered_name));
+    const auto has_it = [&](const ModuleDefinition* module) {
+      return contains("\n" + origins->second, formatted("\n{}\n", module->inputs.front().name));
     };
-    return !has_kernel(&member) && std::ranges::any_of(members, has_kernel);
-  });
-  for (KernelInfo& kernel : program.kernels) {
-    kernel.attributes.erase(attribute::linked_from);
-  }
+    return origins != program.attributes.end() && !has_it(&member) &&
+           std::ranges::any_of(members, has_it);
+  };
+  std::erase_if(program.kernels, is_anothers);
+  std::erase_if(program.variables, is_anothers);
+
+  std::erase_if(program.attributes,
+                [](const auto& entry) { return entry.first.starts_with(attribute::linked_from); });
   program.attributes[attribute::shared_program] = Digest::of(program.code).hex();
   return program;
 }

@@ -4,6 +4,7 @@
 // in packs, so they never change.
 
 #include <map>
+#include <span>
 #include <string>
 
 #include "kernelpack/image.hpp"
@@ -18,22 +19,19 @@ inline constexpr std::string_view refused_kernel = "cpu.refused ";
 inline constexpr const char* most_threads = "cpu.most_threads";
 inline constexpr const char* block_size = "cpu.block_size";
 
-/// Of a kernel, if several inputs of a link had kernels: those that had this one, a line each.
-inline constexpr const char* linked_from = "link.inputs";
+/// Of an image that was linked from several inputs with kernels. A symbol follows, and the value
+/// names the inputs that had it, a line each. Kernels have it, and variables that share a name.
+inline constexpr std::string_view linked_from = "link.inputs ";
 /// Of an image that several modules were linked into. They load it once, and share its variables.
 inline constexpr const char* shared_program = "link.program";
 
 }  // namespace attribute
 
+/// Notes which of `inputs` had each kernel of `image`, and each variable that its name does not
+/// tell apart. Only their names, kernels and variables are read.
+void note_origins(Image& image, std::span<const std::pair<std::string, const Image*>> inputs);
+
 /// The symbols of the kernels that an image was built without, each with the reason.
-inline std::map<std::string, std::string> refused_kernels(const Image& image) {
-  std::map<std::string, std::string> refused;
-  for (const auto& [key, reason] : image.attributes) {
-    if (key.starts_with(attribute::refused_kernel)) {
-      refused[key.substr(attribute::refused_kernel.size())] = reason;
-    }
-  }
-  return refused;
-}
+std::map<std::string, std::string> refused_kernels(const Image& image);
 
 }  // namespace kp

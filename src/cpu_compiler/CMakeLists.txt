@@ -11,9 +11,12 @@ find_program(KERNELPACK_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PA
 find_path(KERNELPACK_CLANG_RESOURCES stddef.h
   HINTS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include NO_DEFAULT_PATH REQUIRED)
 
-set(clang_sources frontend/declarations.cpp frontend/dialect.cpp frontend/parse.cpp)
+set(clang_sources
+  frontend/declarations.cpp frontend/dialect.cpp frontend/host_code.cpp frontend/library_names.cpp
+  frontend/messages.cpp frontend/parse.cpp)
 set(llvm_sources
-  main.cpp frontend/frontend.cpp frontend/header_files.cpp frontend/link.cpp frontend/semantics.cpp)
+  main.cpp frontend/frontend.cpp frontend/header_files.cpp frontend/link.cpp frontend/readings.cpp
+  frontend/semantics.cpp)
 set(ptx_sources bits carry data inline_ptx integer intrinsics machine memory real syntax threads video)
 list(TRANSFORM ptx_sources REPLACE ".+" "frontend/ptx/\\0.cpp")
 

@@ -11,9 +11,12 @@
 namespace kp::cpu_compiler {
 namespace {
 
-Program prepare_threads(Module& module, const BackendOptions& options) {
+Program prepare_threads(Module& module, const BackendOptions& options, Library& library) {
   Program program = retarget(module);
   inline_calls(program, !options.debug);
+  if (options.skip_unsupported) {
+    library.refused = drop_unsupported_kernels(program);
+  }
   refuse_unsupported(program);
   for (Function* function : definitions(module)) {
     name_traps(*function);
@@ -70,8 +73,8 @@ void finish_functions(Program& program) {
 }  // namespace
 
 Library lower(std::unique_ptr<Module> module, const BackendOptions& options) {
-  Program program = prepare_threads(*module, options);
   Library library;
+  Program program = prepare_threads(*module, options, library);
   for (Kernel& kernel : program.kernels) {
     const std::string reason = add_variants(kernel, options);
     library.kernels.push_back(

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -16,11 +17,12 @@ namespace kp::cpu_compiler {
 
 /// Contraction and approximate maths are not here: they are flags on the module's instructions.
 struct BackendOptions {
-  bool flush_denormals = false;  ///< Single-precision denormals count as zero (`--ftz`).
-  bool debug = false;            ///< Keep debug information, optimise little, use the simple form.
-  bool line_info = false;        ///< Keep line tables.
-  bool simple_form = false;      ///< Run one thread at a time (`--cpu-form simple`).
-  bool checked = false;          ///< Check every memory access (`--cpu-checked`).
+  bool flush_denormals = false;   ///< Single-precision denormals count as zero (`--ftz`).
+  bool debug = false;             ///< Keep debug information, optimise little, use the simple form.
+  bool line_info = false;         ///< Keep line tables.
+  bool simple_form = false;       ///< Run one thread at a time (`--cpu-form simple`).
+  bool checked = false;           ///< Check every memory access (`--cpu-checked`).
+  bool skip_unsupported = false;  ///< Leave out a kernel that would be refused.
 };
 
 struct LoweredKernel {
@@ -41,6 +43,7 @@ struct Library {
   std::vector<std::byte> bytes;  ///< The `.so`, for `kp::cpu::Library`.
   std::vector<LoweredKernel> kernels;
   std::vector<LoweredVariable> variables;
+  std::map<std::string, std::string> refused;  ///< Why each kernel was left out, by lowered name.
 };
 
 /// The source uses something that the CPU target cannot run. The message names it and its line.

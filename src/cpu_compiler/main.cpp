@@ -5,9 +5,11 @@
 
 #include <cstdlib>
 
+#include "core/attributes.hpp"
 #include "core/job.hpp"
 #include "core/names.hpp"
 #include "core/option_table.hpp"
+#include "core/text.hpp"
 #include "cpu_compiler/backend.hpp"
 #include "cpu_compiler/frontend/frontend.hpp"
 
@@ -22,21 +24,28 @@ Library lower_or_refuse(Translation& translation, const Job& job) {
                   .debug = options.debug,
                   .line_info = options.line_info,
                   .simple_form = options.cpu_form == "simple",
-                  .checked = options.cpu_checked});
+                  .checked = options.cpu_checked,
+                  .skip_unsupported = options.cpu_skip_unsupported});
   } catch (const Refusal& refusal) {
     const IncludeRoots roots(job);
-    throw Error(ErrorKind::unsupported, roots.reveal(refusal.what()));
+    const std::string message = roots.reveal(refusal.what());
+    const bool can_be_skipped = !options.cpu_skip_unsupported &&
+                                translation.declared.kernels.size() > 1 &&
+                                contains(message, "does not support");
+    fail(ErrorKind::unsupported, "{}{}", message,
+         can_be_skipped ? "\nWith --cpu-skip-unsupported, the other kernels are built." : "");
   }
 }
 
 /// The flags that shaped the code, without the folders, which differ between machines.
 std::vector<std::string> recorded_flags(Options options) {
   options.include_folders.clear();
+  options.system_include_folders.clear();
   options.pre_includes.clear();
   options.name_expressions.clear();
   const Options defaults;
   for (const OptionRow& row : option_table()) {
-    if (row.spellings.clang.empty()) {
+    if (row.spellings.clang.empty() || row.spellings.clang == "-") {
       std::visit([&](auto field) { options.*field = defaults.*field; }, row.field);
     }
   }
@@ -55,12 +64,14 @@ Outcome compile_job(const Job& job) {
               .options = recorded_flags(job.request.options),
               .compiler = "Clang " LLVM_VERSION_STRING};
   for (const LoweredKernel& kernel : library.kernels) {
+    const DeclaredKernel& declared = translation.declared.kernels.at(kernel.name);
     image.kernels.push_back({.name = demangle(kernel.name).name,
                              .lowered_name = kernel.name,
-                             .parameters = translation.declared.kernels.at(kernel.name),
+                             .parameters = declared.parameters,
                              .resources = {.shared_bytes = kernel.static_shared_bytes},
                              .form = kernel.form,
-                             .form_reason = kernel.reason});
+                             .form_reason = kernel.reason,
+                             .attributes = declared.attributes});
   }
   for (const LoweredVariable& variable : library.variables) {
     if (translation.declared.variables.contains(variable.name)) {
@@ -68,6 +79,20 @@ Outcome compile_job(const Job& job) {
           {demangle(variable.name).name, variable.name, variable.size, variable.constant});
     }
   }
+
+  std::vector<std::pair<std::string, const Image*>> sources;
+  sources.reserve(translation.sources.size());
+  for (const auto& [name, contents] : translation.sources) {
+    sources.emplace_back(name, &contents);
+  }
+  note_origins(image, sources);
+  for (const auto& [symbol, reason] : library.refused) {
+    image.attributes[formatted("{}{}", attribute::refused_kernel, symbol)] = reason;
+    translation.warnings.push_back(
+        formatted("The kernel {} is left out: {}.", demangle(symbol).name, reason));
+  }
+  llvm::append_range(translation.warnings,
+                     describe_unused_templates(translation.declared.templates, image));
   return {std::move(image), std::move(translation.log), std::move(translation.warnings),
           std::move(translation.dependencies)};
 }

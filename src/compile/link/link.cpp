@@ -74,30 +74,12 @@ std::string joined_listing(std::span<const LinkInput> inputs) {
   return listing;
 }
 
-/// Notes which inputs had each kernel, so that they can be told apart as modules.
-void note_origins(Image& image, std::span<const LinkInput> inputs) {
-  std::map<std::string_view, std::string> origins;
-  std::size_t with_kernels = 0;
-  for (const LinkInput& input : inputs) {
-    if (input.readable && !input.readable->kernels.empty()) {
-      ++with_kernels;
-      for (const KernelInfo& kernel : input.readable->kernels) {
-        origins[kernel.lowered_name] += input.name + "\n";
-      }
-    }
-  }
-  for (KernelInfo& kernel : image.kernels) {
-    if (with_kernels > 1 && origins.contains(kernel.lowered_name)) {
-      kernel.attributes[attribute::linked_from] = origins.at(kernel.lowered_name);
-    }
-  }
-}
-
 Image describe_link(const RawLink& link, std::span<const LinkInput> inputs, Target target,
                     const std::string& linker) {
   Image image = describe_code(loadable_type(target), link.code, "the linker's output");
   image.target = target;
   std::vector<std::string> compilers;
+  std::vector<std::pair<std::string, const Image*>> readable;
   const auto add_new = [](std::vector<std::string>& list, const std::string& item) {
     if (!item.empty() && std::ranges::count(list, item) == 0) {
       list.push_back(item);
@@ -106,6 +88,7 @@ Image describe_link(const RawLink& link, std::span<const LinkInput> inputs, Targ
   for (const LinkInput& input : inputs) {
     if (input.readable) {
       inherit_descriptions(image, *input.readable);
+      readable.emplace_back(input.name, &*input.readable);
     }
     inherit_descriptions(image, input.image);
     add_new(compilers, input.image.compiler);
@@ -113,7 +96,7 @@ Image describe_link(const RawLink& link, std::span<const LinkInput> inputs, Targ
       add_new(image.options, flag);
     }
   }
-  note_origins(image, inputs);
+  note_origins(image, readable);
   add_new(compilers, linker);
   for (const std::string& flag : link.flags) {
     add_new(image.options, flag);

@@ -6,7 +6,10 @@
 #include <clang/AST/GlobalDecl.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IRBuilder.h>
 
+#include "core/attributes.hpp"
 #include "core/parameter_types.hpp"
 #include "core/text.hpp"
 
@@ -25,10 +28,38 @@ bool is_module_variable(const clang::Decl* declaration) {
       variable->hasAttr<clang::CUDASharedAttr>()) {
     return false;
   }
-  return llvm::any_of(variable->attrs(), [](const clang::Attr* attribute) {
-    return llvm::isa<clang::CUDADeviceAttr, clang::CUDAConstantAttr>(attribute) &&
-           !attribute->isImplicit();
-  });
+  return has_written<clang::CUDADeviceAttr>(*variable) ||
+         has_written<clang::CUDAConstantAttr>(*variable);
+}
+
+/// The numbers of an annotation that the prelude makes of a kernel's attribute.
+std::optional<std::vector<std::uint64_t>> annotated_numbers(const clang::FunctionDecl& kernel,
+                                                            llvm::StringRef name) {
+  for (const clang::AnnotateAttr* annotation : kernel.specific_attrs<clang::AnnotateAttr>()) {
+    if (annotation->getAnnotation() != name) {
+      continue;
+    }
+    std::vector<std::uint64_t> numbers;
+    for (const clang::Expr* argument : annotation->args()) {
+      const auto number = argument->getIntegerConstantExpr(kernel.getASTContext());
+      numbers.push_back(number ? number->getLimitedValue() : 0);
+    }
+    return numbers;
+  }
+  return std::nullopt;
+}
+
+/// Whether this defines, with no annotation, a function that was declared for the device. To Clang
+/// they are two functions.
+bool completes_device_declaration(const clang::FunctionDecl& function) {
+  return llvm::any_of(function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName()),
+                      [&](const clang::NamedDecl* named) {
+                        const clang::FunctionDecl* other = named->getAsFunction();
+                        return other != nullptr && has_written<clang::CUDADeviceAttr>(*other) &&
+                               !other->isDefined() && !is_librarys(*other) &&
+                               function.getASTContext().hasSameType(other->getType(),
+                                                                    function.getType());
+                      });
 }
 
 Parameter describe(const clang::ParmVarDecl& declaration) {
@@ -43,7 +74,9 @@ Parameter describe(const clang::ParmVarDecl& declaration) {
   const clang::QualType type = declaration.getType().getCanonicalType().getUnqualifiedType();
   Parameter layout{.name = declaration.getName().str()};
   measure(type, layout.size, layout.alignment);
-  if (type->isPointerType() || type->isReferenceType()) {
+  if (type == context.LongDoubleTy) {
+    measure(context.DoubleTy, layout.size, layout.alignment);  // It is passed as one, as on a GPU.
+  } else if (type->isPointerType() || type->isReferenceType()) {
     measure(type->getPointeeType(), layout.element_size, layout.element_alignment);
   } else if (type->isEnumeralType()) {
     layout.kind = Parameter::Kind::integer;
@@ -57,31 +90,80 @@ Parameter describe(const clang::ParmVarDecl& declaration) {
 class UnitBuilder : public clang::MultiplexConsumer {
  public:
   UnitBuilder(std::vector<std::unique_ptr<clang::ASTConsumer>> consumers,
-              clang::CodeGenerator& generator, const Options& options,
-              std::span<const std::string> name_expressions, Unit& unit)
+              clang::CodeGenerator& generator, const UnitSetting& setting)
       : MultiplexConsumer(std::move(consumers)),
         generator_(generator),
-        options_(options),
-        expressions_(name_expressions),
-        unit_(unit) {}
+        options_(setting.options),
+        guesses_spaces_(setting.reading.any_function_on_device && !options_.default_device),
+        expressions_(setting.name_expressions),
+        broken_(setting.broken),
+        unit_(setting.unit) {}
 
+  /// The libraries' host functions launch none of the user's kernels, and are most of a file's
+  /// text.
   bool shouldSkipFunctionBody(clang::Decl* declaration) override {
-    const clang::FunctionDecl* function = declaration->getAsFunction();
-    return function != nullptr && !function->hasAttr<clang::CUDADeviceAttr>() &&
-           !is_kernel(function);
+    clang::FunctionDecl* function = declaration->getAsFunction();
+    if (function == nullptr || is_kernel(function) ||
+        has_written<clang::CUDADeviceAttr>(*function)) {
+      return false;
+    }
+    if (function->hasAttr<clang::CUDADeviceAttr>()) {
+      // It may well be host code, so it is generated only if it is called.
+      function->setImplicitlyInline(guesses_spaces_ || function->isInlined());
+      return false;
+    }
+    if (is_librarys(*function)) {
+      return true;
+    }
+    unit_.mixes_execution_spaces |= completes_device_declaration(*function);
+    return false;
+  }
+
+  // The code generator must see nothing that is broken, and does nothing while an error stands.
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group) {
+      broken_.sweep(declaration);
+    }
+    return MultiplexConsumer::HandleTopLevelDecl(group);
+  }
+
+  void HandleInlineFunctionDefinition(clang::FunctionDecl* function) override {
+    broken_.sweep(function);
+    MultiplexConsumer::HandleInlineFunctionDefinition(function);
+  }
+
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+    broken_.sweep();
+    MultiplexConsumer::HandleTagDeclDefinition(tag);
+  }
+
+  void HandleTagDeclRequiredDefinition(const clang::TagDecl* tag) override {
+    broken_.sweep();
+    MultiplexConsumer::HandleTagDeclRequiredDefinition(tag);
+  }
+
+  void HandleVTable(clang::CXXRecordDecl* record) override {
+    broken_.sweep();
+    MultiplexConsumer::HandleVTable(record);
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
+    broken_.sweep();
     const clang::DiagnosticsEngine& messages = context.getDiagnostics();
     for (std::size_t index = 0; index < expressions_.size(); ++index) {
       if (!messages.hasErrorOccurred()) {
         lower_name(context, index);
       }
     }
+    if (!messages.hasErrorOccurred()) {
+      survey(*context.getTranslationUnitDecl());
+    }
     MultiplexConsumer::HandleTranslationUnit(context);
     if (!messages.hasErrorOccurred()) {
       describe_module(*generator_.GetModule());
       unit_.module.reset(generator_.ReleaseModule());
+      unit_.lost_instances = unit_.declared.templates.empty() ? "" : broken_.lost_instances();
     }
   }
 
@@ -112,60 +194,132 @@ class UnitBuilder : public clang::MultiplexConsumer {
     unit_.declared.lowered_names[expressions_[index]] = generator_.GetMangledName(global);
   }
 
-  void describe_module(llvm::Module& module) {
-    for (llvm::Function& function : module) {
-      const clang::Decl* declaration = generator_.GetDeclForMangledName(function.getName());
-      if (!function.isDeclaration() && is_kernel(declaration)) {
-        describe_kernel(function, *llvm::cast<clang::FunctionDecl>(declaration));
+  /// Notes the user's template kernels, and has Clang emit the variables that nothing uses.
+  void survey(const clang::DeclContext& scope) {
+    for (const clang::Decl* declaration : scope.decls()) {
+      if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration)) {
+        survey(*llvm::cast<clang::DeclContext>(declaration));
+        continue;
       }
-    }
-    for (const auto& [expression, symbol] : unit_.declared.lowered_names) {
-      // The host has asked for this variable, so it must outlast its uses in kernels.
-      llvm::GlobalVariable* variable = module.getNamedGlobal(symbol);
-      if (variable != nullptr && variable->isDiscardableIfUnused()) {
-        variable->setLinkage(llvm::GlobalValue::WeakODRLinkage);
+      const auto* pattern = llvm::dyn_cast<clang::FunctionTemplateDecl>(declaration);
+      if (pattern != nullptr && is_kernel(pattern->getTemplatedDecl()) &&
+          pattern->isThisDeclarationADefinition() && !is_librarys(*pattern)) {
+        unit_.declared.templates.push_back({pattern->getNameAsString(), unit_.name});
       }
-    }
-    for (const llvm::GlobalVariable& variable : module.globals()) {
-      if (is_module_variable(generator_.GetDeclForMangledName(variable.getName()))) {
-        unit_.declared.variables.emplace(variable.getName());
+      if (is_module_variable(declaration) && !is_librarys(*declaration)) {
+        const auto* variable = llvm::cast<clang::VarDecl>(declaration);
+        if (variable->isThisDeclarationADefinition() != clang::VarDecl::DeclarationOnly &&
+            !variable->isTemplated()) {
+          generator_.GetAddrOfGlobal(variable, false);
+        }
       }
     }
   }
 
-  void describe_kernel(llvm::Function& function, const clang::FunctionDecl& declaration) {
-    const clang::FunctionDecl* definition = declaration.getDefinition();
-    std::vector<Parameter>& parameters = unit_.declared.kernels[function.getName().str()];
-    for (const clang::ParmVarDecl* parameter : definition->parameters()) {
-      parameters.push_back(describe(*parameter));
+  void describe_module(llvm::Module& module) {
+    if (llvm::GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations")) {
+      annotations->eraseFromParent();
+    }
+    for (llvm::Function& function : module) {
+      const auto* declaration = llvm::dyn_cast_or_null<clang::FunctionDecl>(
+          generator_.GetDeclForMangledName(function.getName()));
+      if (declaration == nullptr || function.isDeclaration()) {
+        continue;
+      }
+      if (is_kernel(declaration)) {
+        describe_kernel(function, *declaration->getDefinition());
+      }
+      if (const Obstacle* obstacle = broken_.obstacle_in(*declaration)) {
+        refuse(function, *obstacle, declaration->getASTContext().getSourceManager());
+      }
+    }
+    for (llvm::GlobalVariable& variable : module.globals()) {
+      describe_variable(variable);
+    }
+  }
+
+  void describe_variable(llvm::GlobalVariable& variable) {
+    const clang::Decl* declaration = generator_.GetDeclForMangledName(variable.getName());
+    const auto is_named = [&](const auto& entry) { return entry.second == variable.getName(); };
+    if (!is_module_variable(declaration) || !variable.hasInitializer() ||
+        (is_librarys(*declaration) && llvm::none_of(unit_.declared.lowered_names, is_named))) {
+      return;
+    }
+    // The host may ask for it, so it must outlast its uses in kernels, and may be written to.
+    unit_.declared.variables.emplace(variable.getName());
+    if (variable.hasLocalLinkage()) {
+      unit_.declared.local_symbols.emplace(variable.getName());
+    }
+    if (variable.isDiscardableIfUnused()) {
+      variable.setLinkage(llvm::GlobalValue::WeakODRLinkage);
+    }
+    variable.setExternallyInitialized(true);
+    variable.setConstant(false);
+  }
+
+  void describe_kernel(llvm::Function& function, const clang::FunctionDecl& definition) {
+    DeclaredKernel& kernel = unit_.declared.kernels[function.getName().str()];
+    for (const clang::ParmVarDecl* parameter : definition.parameters()) {
+      kernel.parameters.push_back(describe(*parameter));
+    }
+    if (!definition.isExternallyVisible()) {
+      unit_.declared.local_symbols.emplace(function.getName());
     }
     for (llvm::Argument& argument : function.args()) {
       if (options_.restrict_pointers && argument.getType()->isPointerTy()) {
         argument.addAttr(llvm::Attribute::NoAlias);
       }
     }
+
+    if (const auto bounds = annotated_numbers(definition, "__launch_bounds__");
+        bounds && !bounds->empty() && bounds->front() > 0) {
+      kernel.attributes[attribute::most_threads] = std::to_string(bounds->front());
+    }
+    if (auto size = annotated_numbers(definition, "__block_size__")) {
+      size->resize(3, 1);
+      kernel.attributes[attribute::block_size] =
+          formatted("{},{},{}", (*size)[0], (*size)[1], (*size)[2]);
+    }
+    const auto cluster = annotated_numbers(definition, "__cluster_dims__");
+    if (cluster && (cluster->empty() ||
+                    llvm::any_of(*cluster, [](std::uint64_t blocks) { return blocks != 1; }))) {
+      broken_.add(definition, {definition.getLocation(), "thread block clusters"});
+    }
+  }
+
+  /// Puts a call of `__kp_refuse` at the start of a function.
+  static void refuse(llvm::Function& function, const Obstacle& obstacle,
+                     const clang::SourceManager& sources) {
+    llvm::IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    if (llvm::DISubprogram* origin = function.getSubprogram()) {
+      const unsigned line = sources.getPresumedLineNumber(obstacle.place);
+      builder.SetCurrentDebugLocation(
+          llvm::DILocation::get(function.getContext(), line, 0, origin));
+    }
+    const llvm::FunctionCallee refusal = function.getParent()->getOrInsertFunction(
+        "__kp_refuse", builder.getVoidTy(), builder.getPtrTy());
+    builder.CreateCall(refusal, builder.CreateGlobalString(obstacle.what));
   }
 
   clang::CodeGenerator& generator_;
   const Options& options_;
+  bool guesses_spaces_;
   std::span<const std::string> expressions_;
+  BrokenFunctions& broken_;
   Unit& unit_;
 };
 
 }  // namespace
 
 std::unique_ptr<clang::ASTConsumer> make_unit_builder(clang::CompilerInstance& compiler,
-                                                      const Options& options,
-                                                      std::span<const std::string> name_expressions,
-                                                      llvm::LLVMContext& context, Unit& unit) {
-  clang::CodeGenerator* generator =
-      clang::CreateLLVMCodeGen(compiler.getDiagnostics(), unit.name,
-                               &compiler.getVirtualFileSystem(), compiler.getHeaderSearchOpts(),
-                               compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), context);
+                                                      const UnitSetting& setting) {
+  clang::CodeGenerator* generator = clang::CreateLLVMCodeGen(
+      compiler.getDiagnostics(), setting.unit.name, &compiler.getVirtualFileSystem(),
+      compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(),
+      setting.context);
   std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
   consumers.emplace_back(generator);
-  return std::make_unique<UnitBuilder>(std::move(consumers), *generator, options, name_expressions,
-                                       unit);
+  return std::make_unique<UnitBuilder>(std::move(consumers), *generator, setting);
 }
 
 }  // namespace kp::cpu_compiler

@@ -1,7 +1,9 @@
 #include "cpu_compiler/frontend/dialect.hpp"
 
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/ParsedAttrInfo.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/ParsedAttr.h>
 #include <clang/Sema/Sema.h>
@@ -12,12 +14,15 @@ namespace {
 
 using clang::diag::Severity;
 
-/// Errors after which Clang goes on to do just what NVRTC does.
+/// Errors after which Clang goes on to do just what NVIDIA's compilers do.
 constexpr std::pair<clang::diag::kind, Severity> forgiven_errors[] = {
     {clang::diag::err_goto_into_protected_scope, Severity::Warning},
     {clang::diag::err_switch_into_protected_scope, Severity::Warning},
     {clang::diag::err_pragma_loop_precedes_nonloop, Severity::Warning},
     {clang::diag::err_cuda_nonstatic_constdev, Severity::Ignored},  // __device__ __shared__ int x;
+    // A member of a base that depends on a template's parameter, named without `this->`.
+    {clang::diag::err_found_in_dependent_base, Severity::Ignored},
+    {clang::diag::err_missing_dependent_template_keyword, Severity::Ignored},
 };
 
 /// What `__shared__` expands to. Unlike Clang's own attribute, it allows `extern` on any type, and
@@ -146,16 +151,27 @@ class DefaultToDevice : public clang::PPCallbacks {
 
 }  // namespace
 
-void adopt_nvidia_dialect(clang::CompilerInstance& compiler, const Options& options) {
+void adopt_nvidia_dialect(clang::CompilerInstance& compiler, bool any_function_on_device,
+                          LibraryNames& library_names) {
   for (const auto& [error, severity] : forgiven_errors) {
     // Clang does not turn an error into a warning in one step.
     compiler.getDiagnostics().setSeverity(error, Severity::Ignored, {});
     compiler.getDiagnostics().setSeverity(error, severity, {});
   }
+
+  // A `long double` has the host's size, and a `double`'s arithmetic.
+  compiler.getTarget().LongDoubleWidth = compiler.getTarget().LongDoubleAlign = 128;
+
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-  preprocessor.setTokenWatcher(TokenCorrector(preprocessor));
-  if (options.default_device) {
+  preprocessor.setTokenWatcher(
+      [correct = TokenCorrector(preprocessor), &library_names](const clang::Token& token) mutable {
+        correct(token);
+        library_names.watch(token);
+      });
+  if (any_function_on_device) {
     preprocessor.addPPCallbacks(std::make_unique<DefaultToDevice>(compiler));
+    // Such a function may call what only the host has. That is undefined, if a kernel reaches it.
+    compiler.getDiagnostics().setSeverity(clang::diag::err_ref_bad_target, Severity::Ignored, {});
   }
 }
 

@@ -3,11 +3,12 @@
 
 #include <clang/Frontend/CompilerInstance.h>
 
-#include "kernelpack/options.hpp"
+#include "cpu_compiler/frontend/library_names.hpp"
 
 namespace kp::cpu_compiler {
 
-/// Makes `compiler` accept what NVRTC does. Call it once there is a preprocessor.
-void adopt_nvidia_dialect(clang::CompilerInstance& compiler, const Options& options);
+/// Makes `compiler` accept what NVRTC and nvcc do. Call it once there is a preprocessor.
+void adopt_nvidia_dialect(clang::CompilerInstance& compiler, bool any_function_on_device,
+                          LibraryNames& library_names);
 
 }  // namespace kp::cpu_compiler

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "core/names.hpp"
 #include "core/text.hpp"
 #include "cpu_compiler/frontend/header_files.hpp"
 #include "cpu_compiler/frontend/link.hpp"
-#include "cpu_compiler/frontend/parse.hpp"
 #include "cpu_compiler/frontend/ptx/inline_ptx.hpp"
+#include "cpu_compiler/frontend/readings.hpp"
 #include "cpu_compiler/frontend/semantics.hpp"
 
 namespace kp::cpu_compiler {
@@ -55,13 +56,13 @@ std::vector<Unit> parse_inputs(const Job& job, HeaderFiles& files, llvm::LLVMCon
       continue;
     }
     std::vector<std::string> expressions = request.options.name_expressions;
-    Unit unit = parse(request, input, expressions, files, context);
+    Unit unit = read_source(request, input, expressions, files, context);
     if (!unit.module && !unit.bad_expressions.empty() && request.inputs.size() > 1) {
       for (const std::string& expression : unit.bad_expressions) {
         complaints.try_emplace(expression, unit.log);
         std::erase(expressions, expression);
       }
-      unit = parse(request, input, expressions, files, context);
+      unit = read_source(request, input, expressions, files, context);
     }
     if (!unit.module) {
       fail(ErrorKind::compile, "{} does not compile for cpu:\n{}", unit.name, trim(unit.log));
@@ -88,6 +89,30 @@ void check_name_expressions(const Translation& translation, const Request& reque
   }
 }
 
+void add_unit(Translation& translation, Unit& unit) {
+  translation.log += unit.log;
+  if (!unit.lost_instances.empty()) {
+    translation.warnings.push_back(formatted(
+        "For the cpu target, some host code of {} could not be read ({}). If an instance of a "
+        "template kernel is missing for that reason, name it with --name-expr.",
+        unit.name, unit.lost_instances));
+  }
+
+  Image& own = translation.sources.emplace_back(unit.name, Image()).second;
+  for (const auto& [symbol, kernel] : unit.declared.kernels) {
+    own.kernels.push_back({.lowered_name = symbol});
+  }
+  for (const std::string& symbol : unit.declared.variables) {
+    own.variables.push_back({demangle(symbol).name, symbol});
+  }
+
+  Declared& all = translation.declared;
+  all.kernels.merge(unit.declared.kernels);
+  all.variables.merge(unit.declared.variables);
+  all.lowered_names.merge(unit.declared.lowered_names);
+  llvm::append_range(all.templates, unit.declared.templates);
+}
+
 }  // namespace
 
 Translation translate(const Job& job, llvm::LLVMContext& context) {
@@ -101,18 +126,16 @@ Translation translate(const Job& job, llvm::LLVMContext& context) {
     translation.warnings.push_back(
         formatted("The cpu target compiles {} as c++14.", *request.options.standard));
   }
-  for (Unit& unit : units) {
-    translation.log += unit.log;
-    translation.declared.kernels.merge(unit.declared.kernels);
-    translation.declared.variables.merge(unit.declared.variables);
-    translation.declared.lowered_names.merge(unit.declared.lowered_names);
-  }
   translation.module = link_units(units);
+  for (Unit& unit : units) {
+    add_unit(translation, unit);
+  }
   check_name_expressions(translation, request);
 
   llvm::Module& module = *translation.module;
   hide_builtin_headers(module);
   define_position_variables(module);
+  widen_long_double_arrays(module);
   clamp_shifts(module);
   widen_narrow_conversions(module);
   apply_arithmetic_options(module, request.options);

@@ -9,21 +9,32 @@
 #include <string>
 #include <vector>
 
+#include "core/dialect.hpp"
 #include "core/include_roots.hpp"
 #include "core/job.hpp"
 
 namespace kp::cpu_compiler {
 
+struct DeclaredKernel {
+  std::vector<Parameter> parameters;
+  std::map<std::string, std::string> attributes;  ///< Those of core/attributes.hpp.
+};
+
 /// What the source says that its IR does not.
 struct Declared {
-  std::map<std::string, std::vector<Parameter>> kernels;  ///< By symbol.
+  std::map<std::string, DeclaredKernel> kernels;  ///< By symbol.
   std::set<std::string> variables;  ///< The symbols of `__device__` and `__constant__` variables.
+  /// Those of the kernels and variables that are `static`, or in an unnamed namespace.
+  std::set<std::string> local_symbols;
   std::map<std::string, std::string> lowered_names;  ///< The symbol of each name expression.
+  std::vector<KernelTemplate> templates;
 };
 
 struct Translation {
   std::unique_ptr<llvm::Module> module;
   Declared declared;
+  /// Each source's name, with the names and symbols of its own kernels and variables.
+  std::vector<std::pair<std::string, Image>> sources;
   std::string log;
   std::vector<std::string> warnings;
   std::vector<Dependency> dependencies;

@@ -15,7 +15,7 @@ constexpr std::string_view memory_root = "<memory>";
 /// A file that has been read already, so that the bytes digested are the bytes compiled.
 class LoadedFile : public vfs::File {
  public:
-  LoadedFile(vfs::Status status, std::unique_ptr<llvm::MemoryBuffer> content)
+  LoadedFile(vfs::Status status, std::string content)
       : status_(std::move(status)), content_(std::move(content)) {}
 
   llvm::ErrorOr<vfs::Status> status() override { return status_; }
@@ -23,12 +23,12 @@ class LoadedFile : public vfs::File {
   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& /*name*/,
                                                                int64_t /*size*/, bool /*null*/,
                                                                bool /*is_volatile*/) override {
-    return llvm::MemoryBuffer::getMemBufferCopy(content_->getBuffer(), status_.getName());
+    return llvm::MemoryBuffer::getMemBufferCopy(content_, status_.getName());
   }
 
  private:
   vfs::Status status_;
-  std::unique_ptr<llvm::MemoryBuffer> content_;
+  std::string content_;
 };
 
 vfs::Status made_up_status(const std::string& path, std::uint64_t identity, std::uint64_t size,
@@ -106,8 +106,10 @@ HeaderFiles::HeaderFiles(const Job& job)
   }
 }
 
-std::string HeaderFiles::set_main_file(std::size_t input, std::string text) {
+std::string HeaderFiles::set_main_file(std::size_t input, std::string text,
+                                       std::vector<Insertion> insertions) {
   input_ = input;
+  insertions_ = std::move(insertions);
   main_text_ = std::move(text);
   const std::string root = request_.options.no_source_include ? std::string(memory_root)
                                                               : IncludeRoots::source_root(input);
@@ -190,7 +192,7 @@ llvm::ErrorOr<std::unique_ptr<vfs::File>> HeaderFiles::openFileForRead(const llv
     return found.getError();
   }
   if (const std::string* text = find_in_memory(name)) {
-    return std::make_unique<LoadedFile>(*found, llvm::MemoryBuffer::getMemBuffer(*text));
+    return serve(*found, *text);
   }
   if (found->getSize() > limits::source_bytes) {
     return std::errc::file_too_large;
@@ -200,8 +202,17 @@ llvm::ErrorOr<std::unique_ptr<vfs::File>> HeaderFiles::openFileForRead(const llv
     return content.getError();
   }
   note(name, (*content)->getBuffer());
-  const auto status = vfs::Status::copyWithNewSize(*found, (*content)->getBufferSize());
-  return std::make_unique<LoadedFile>(status, std::move(*content));
+  return serve(*found, (*content)->getBuffer().str());
+}
+
+std::unique_ptr<vfs::File> HeaderFiles::serve(const vfs::Status& status, std::string text) const {
+  for (const auto& [path, from_end] : insertions_) {
+    if (path == status.getName() && from_end <= text.size()) {
+      text.insert(text.size() - from_end, "template ");
+    }
+  }
+  const vfs::Status served = vfs::Status::copyWithNewSize(status, text.size());
+  return std::make_unique<LoadedFile>(served, std::move(text));
 }
 
 }  // namespace kp::cpu_compiler

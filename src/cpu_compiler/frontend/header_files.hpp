@@ -19,6 +19,15 @@ inline constexpr std::string_view builtin_root = "<kernelpack>";
 /// Where that really is: beside this program.
 const fs::path& builtin_folder();
 
+/// A `template` keyword that is put into a file as it is read.
+struct Insertion {
+  std::string path;
+  /// Counted from the end, since what precedes a source differs from one reading to the next.
+  std::size_t from_end = 0;
+
+  friend auto operator<=>(const Insertion&, const Insertion&) = default;
+};
+
 /// Serves a job's headers under the portable names of `IncludeRoots`, puts those held in memory
 /// first, hides NVIDIA's proprietary ones, and notes what was read and what was looked for in vain.
 class HeaderFiles : public llvm::vfs::ProxyFileSystem {
@@ -26,7 +35,8 @@ class HeaderFiles : public llvm::vfs::ProxyFileSystem {
   explicit HeaderFiles(const Job& job);
 
   /// Makes `text` the file to compile next, with the headers of that input. Returns its path.
-  std::string set_main_file(std::size_t input, std::string text);
+  /// The insertions are made in their order.
+  std::string set_main_file(std::size_t input, std::string text, std::vector<Insertion> insertions);
 
   /// The request's folders, after one for the headers in memory.
   const std::vector<std::string>& user_folders() const { return user_folders_; }
@@ -42,6 +52,7 @@ class HeaderFiles : public llvm::vfs::ProxyFileSystem {
   const std::string* find_in_memory(const std::string& path) const;
   fs::path resolve(const std::string& path) const;
   llvm::ErrorOr<llvm::vfs::Status> find_file(const std::string& path);
+  std::unique_ptr<llvm::vfs::File> serve(const llvm::vfs::Status& status, std::string text) const;
   void note(const std::string& path, std::optional<llvm::StringRef> content);
 
   const Request& request_;
@@ -51,6 +62,7 @@ class HeaderFiles : public llvm::vfs::ProxyFileSystem {
   std::size_t input_ = 0;
   std::string main_path_;
   std::string main_text_;
+  std::vector<Insertion> insertions_;
   std::map<std::string, std::optional<Digest>> seen_;
 };
 

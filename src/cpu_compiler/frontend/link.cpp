@@ -50,19 +50,40 @@ void check_pair(const Unit& first, const Unit& second) {
         value.hasAppendingLinkage()) {
       continue;
     }
-    const std::string symbol = value.getName().str();
-    const std::string name = llvm::demangle(symbol);
-    // Clang makes static kernels mergeable, but only instances of a template really are the same.
-    const bool two_kernels = first.declared.kernels.contains(symbol) &&
-                             second.declared.kernels.contains(symbol) && !contains(name, "<");
-    if (two_kernels ||
-        (value.isStrongDefinitionForLinker() && other->isStrongDefinitionForLinker())) {
+    const std::string name = llvm::demangle(value.getName().str());
+    if (value.isStrongDefinitionForLinker() && other->isStrongDefinitionForLinker()) {
       fail(ErrorKind::link, "{} is defined in both {} and {}. Remove or rename one of the two.",
            name, first.name, second.name);
     }
     if (!agree(value, *other)) {
       fail(ErrorKind::link, "{} has one type in {} and another in {}. Make the two agree.", name,
            first.name, second.name);
+    }
+  }
+}
+
+/// What is `static` is visible to the host, so the linker would take two of one name for the same.
+void rename_local_symbols(Unit& unit, std::span<const Unit> units) {
+  Declared& declared = unit.declared;
+  for (const std::string& symbol : declared.local_symbols) {
+    const auto has_it = [&](const Unit& other) {
+      return &other != &unit && other.module->getNamedValue(symbol) != nullptr;
+    };
+    if (llvm::none_of(units, has_it)) {
+      continue;
+    }
+    const std::string renamed = formatted("{}.{}", symbol, &unit - units.data());
+    auto* object = llvm::cast<llvm::GlobalObject>(unit.module->getNamedValue(symbol));
+    object->setName(renamed);
+    object->setComdat(nullptr);
+
+    if (auto kernel = declared.kernels.extract(symbol)) {
+      declared.kernels[renamed] = std::move(kernel.mapped());
+    } else if (declared.variables.erase(symbol) > 0) {
+      declared.variables.insert(renamed);
+    }
+    for (auto& [expression, lowered] : declared.lowered_names) {
+      lowered = lowered == symbol ? renamed : lowered;
     }
   }
 }
@@ -87,6 +108,9 @@ void replace_maths_intrinsics(llvm::Module& module) {
 }  // namespace
 
 std::unique_ptr<llvm::Module> link_units(std::span<Unit> units) {
+  for (Unit& unit : units) {
+    rename_local_symbols(unit, units);
+  }
   for (std::size_t second = 1; second < units.size(); ++second) {
     for (const Unit& first : units.first(second)) {
       check_pair(first, units[second]);

@@ -20,8 +20,31 @@ foreach(name IN ITEMS
   file(WRITE ${FOLDER}/include/${name} "// The prelude has declared all of this.\n")
 endforeach()
 foreach(name IN ITEMS
-    cuda.h curand.h cuda_device_runtime_api.h cuda_profiler_api.h cuda_runtime_api.h driver_types.h)
+    channel_descriptor.h cuda_device_runtime_api.h cuda_egl_interop.h cuda_gl_interop.h
+    cuda_occupancy.h cuda_profiler_api.h cuda_runtime_api.h driver_functions.h driver_types.h
+    library_types.h)
   file(WRITE ${FOLDER}/include/${name} "#include <cuda_runtime.h>\n")
+endforeach()
+foreach(name IN ITEMS cudaEGL.h cudaGL.h cudaProfiler.h cudaTypedefs.h)
+  file(WRITE ${FOLDER}/include/${name} "#include <cuda.h>\n")
+endforeach()
+
+# Libraries for the host. frontend/library_names.cpp knows their names by how they begin.
+foreach(name IN ITEMS
+    cublas.h cublas_api.h cublas_v2.h cublasLt.h cublasXt.h cusparse.h cusparse_v2.h)
+  file(WRITE ${FOLDER}/include/${name} "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n")
+endforeach()
+foreach(name IN ITEMS
+    cublas.h cublas_api.h cublas_v2.h cublasLt.h cublasXt.h cudnn.h cufft.h cufftXt.h cufile.h
+    cupti.h curand.h cusolver_common.h cusolverDn.h cusolverRf.h cusolverSp.h cusparse.h
+    cusparse_v2.h nccl.h npp.h nppdefs.h nppi.h npps.h nvjpeg.h nvml.h nvrtc.h)
+  file(APPEND ${FOLDER}/include/${name} "#include <kernelpack/host_libraries.h>\n")
+endforeach()
+foreach(name IN ITEMS
+    nvToolsExt.h nvToolsExtCuda.h nvToolsExtCudaRt.h nvtx3/nvToolsExt.h nvtx3/nvToolsExtCuda.h
+    nvtx3/nvToolsExtCudaRt.h nvtx3/nvtx3.hpp omp.h
+    emmintrin.h immintrin.h nmmintrin.h pmmintrin.h smmintrin.h tmmintrin.h x86intrin.h xmmintrin.h)
+  file(WRITE ${FOLDER}/include/${name} "// Only the host can use any of this.\n")
 endforeach()
 
 file(WRITE ${FOLDER}/include/cuda_pipeline.h "#include <cuda_pipeline_primitives.h>\n")

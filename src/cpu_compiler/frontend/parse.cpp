@@ -1,12 +1,11 @@
 #include "cpu_compiler/frontend/parse.hpp"
 
-#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/Stack.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
-#include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
 
+#include "core/source_tokens.hpp"
 #include "core/text.hpp"
 #include "cpu_compiler/frontend/declarations.hpp"
 #include "cpu_compiler/frontend/dialect.hpp"
@@ -14,7 +13,10 @@
 namespace kp::cpu_compiler {
 namespace {
 
-constexpr std::string_view expression_file = "<name expression>";
+/// The standard headers that nvcc's own include, and so every source has.
+constexpr std::string_view implicit_headers =
+    "cuda_runtime.h assert.h cmath cstdlib ctype.h limits.h math.h new stddef.h stdio.h stdlib.h "
+    "string.h time.h type_traits utility";
 
 // clang-format off
 constexpr const char* fixed_arguments[] = {
@@ -33,6 +35,10 @@ constexpr const char* fixed_arguments[] = {
     "-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
     "-Wno-undefined-internal", "-Wno-enum-constexpr-conversion", "-Wno-error=return-mismatch",
     "-Wno-unknown-attributes", "-Wno-unknown-cuda-version", "-Wno-unused-command-line-argument",
+    "-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr", "-Wno-gnu-zero-variadic-macro-arguments",
+    "-U__SIZEOF_LONG_DOUBLE__", "-D__SIZEOF_LONG_DOUBLE__=16",
+    // Host code may have any number of errors, and a guess at what it meant could name a kernel.
+    "-ferror-limit=0", "-fno-spell-checking",
     // The same inputs give the same bytes.
     "-Xclang", "-source-date-epoch", "-Xclang", "0",
     "-fno-color-diagnostics", "-include", "kernelpack/prelude.h",
@@ -66,14 +72,8 @@ std::string one_line(std::string text, std::string_view what) {
   return text;
 }
 
-std::string string_literal(std::string_view text) {
-  std::string literal;
-  llvm::raw_string_ostream(literal).write_escaped(text);
-  return '"' + literal + '"';
-}
-
 /// The user's macros follow the prelude, so that they may have any name that the prelude uses.
-std::string preamble(const Options& options) {
+std::string preamble(const Options& options, Preamble kind) {
   std::string text = "#line 1 \"<command line>\"\n";
   for (const std::string& define : options.defines) {
     const std::size_t equals = define.find('=');
@@ -84,16 +84,23 @@ std::string preamble(const Options& options) {
     text += formatted("#undef {}\n", one_line(name, "macro"));
   }
   text += "#include <kernelpack/assert.h>\n";
+  if (kind == Preamble::names) {
+    text += implicit_names();
+  } else if (kind == Preamble::headers) {
+    for (const std::string_view header : split(implicit_headers, ' ')) {
+      text += formatted("#include <{}>\n", header);
+    }
+  }
   for (const std::string& header : options.pre_includes) {
     text += formatted("#include \"{}\"\n", one_line(header, "header name"));
   }
   return text;
 }
 
-std::string main_text(const Source& source, const Options& options,
+std::string main_text(const Source& source, const Options& options, Preamble kind,
                       std::span<const std::string> name_expressions) {
-  std::string text = formatted("{}#line 1 {}\n{}\n", preamble(options), string_literal(source.name),
-                               without_byte_order_mark(source.code));
+  std::string text = formatted("{}#line 1 {}\n{}\n", preamble(options, kind),
+                               string_literal(source.name), without_byte_order_mark(source.code));
   if (!name_expressions.empty()) {
     text += formatted("\n#line 1 {}\n", string_literal(expression_file));
   }
@@ -104,65 +111,21 @@ std::string main_text(const Source& source, const Options& options,
   return text;
 }
 
-/// Prints Clang's messages to a unit's log, and reads a little more into two kinds of them.
-class Messages : public clang::TextDiagnosticPrinter {
- public:
-  Messages(llvm::raw_ostream& log, clang::DiagnosticOptions* options, Unit& unit,
-           std::span<const std::string> name_expressions)
-      : TextDiagnosticPrinter(log, options),
-        log_(log),
-        unit_(unit),
-        expressions_(name_expressions) {}
-
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
-                        const clang::Diagnostic& message) override {
-    TextDiagnosticPrinter::HandleDiagnostic(level, message);
-    if (level >= clang::DiagnosticsEngine::Error && message.getLocation().isValid()) {
-      const clang::PresumedLoc place =
-          message.getSourceManager().getPresumedLoc(message.getLocation());
-      last_error_ = formatted("{}:{}", place.getFilename(), place.getLine());
-      if (place.getFilename() == expression_file && place.getLine() <= expressions_.size()) {
-        unit_.bad_expressions.insert(expressions_[place.getLine() - 1]);
-      }
-    }
-    if (calls_kernel(message)) {
-      log_ << last_error_ << ": the CPU target does not support launches from the device\n";
-    }
-  }
-
- private:
-  static bool calls_kernel(const clang::Diagnostic& message) {
-    const auto is_kernel = [&](unsigned argument) {
-      return message.getRawArg(argument) ==
-             static_cast<std::uint64_t>(clang::CUDAFunctionTarget::Global);
-    };
-    return (message.getID() == clang::diag::note_ovl_candidate_bad_target && is_kernel(3)) ||
-           (message.getID() == clang::diag::err_ref_bad_target && is_kernel(0));
-  }
-
-  llvm::raw_ostream& log_;
-  Unit& unit_;
-  std::span<const std::string> expressions_;
-  std::string last_error_;
-};
-
 class ParseAction : public clang::ASTFrontendAction {
  public:
-  ParseAction(const Options& options, std::span<const std::string> name_expressions,
-              llvm::LLVMContext& context, Unit& unit)
-      : options_(options), expressions_(name_expressions), context_(context), unit_(unit) {}
+  ParseAction(const UnitSetting& setting, LibraryNames& library_names)
+      : setting_(setting), library_names_(library_names) {}
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
-    adopt_nvidia_dialect(compiler, options_);
-    return make_unit_builder(compiler, options_, expressions_, context_, unit_);
+    adopt_nvidia_dialect(compiler, setting_.reading.any_function_on_device, library_names_);
+    compiler.setExternalSemaSource(&library_names_);
+    return make_unit_builder(compiler, setting_);
   }
 
  private:
-  const Options& options_;
-  std::span<const std::string> expressions_;
-  llvm::LLVMContext& context_;
-  Unit& unit_;
+  UnitSetting setting_;
+  LibraryNames& library_names_;
 };
 
 /// Clang's driver knows where this machine keeps its standard headers.
@@ -184,25 +147,31 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const std::vector<std
 }  // namespace
 
 Unit parse(const Request& request, std::size_t input, std::span<const std::string> name_expressions,
-           HeaderFiles& files, llvm::LLVMContext& context) {
+           const Reading& reading, HeaderFiles& files, llvm::LLVMContext& context) {
   clang::noteBottomOfStack();
   const Source& source = request.inputs[input];
   std::vector<std::string> arguments = clang_arguments(request.options, files);
-  arguments.push_back(
-      files.set_main_file(input, main_text(source, request.options, name_expressions)));
+  arguments.push_back(files.set_main_file(
+      input, main_text(source, request.options, reading.preamble, name_expressions),
+      reading.insertions));
 
   Unit unit{.name = source.name};
-  llvm::raw_string_ostream log(unit.log);
   clang::CompilerInstance compiler;
   compiler.setInvocation(make_invocation(arguments));
-  compiler.createDiagnostics(
-      new Messages(log, &compiler.getDiagnosticOpts(), unit, name_expressions));
+  auto* messages = new Messages(compiler, unit, name_expressions);
+  compiler.createDiagnostics(messages);
   compiler.setVerboseOutputStream(llvm::nulls());
   compiler.createFileManager(&files);
-  ParseAction action(request.options, name_expressions, context, unit);
-  if (!compiler.ExecuteAction(action)) {
+
+  const llvm::IntrusiveRefCntPtr<LibraryNames> library_names = new LibraryNames;
+  BrokenFunctions broken(*messages, *library_names);
+  ParseAction action({request.options, reading, name_expressions, context, broken, unit},
+                     *library_names);
+  compiler.ExecuteAction(action);
+  if (unit.errors > 0) {
     unit.module.reset();
   }
+  unit.lost_instances = files.roots().reveal(unit.lost_instances);
   unit.log = files.roots().reveal(unit.log);
   return unit;
 }

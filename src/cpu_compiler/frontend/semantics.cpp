@@ -195,6 +195,22 @@ void define_position_variables(llvm::Module& module) {
   }
 }
 
+void widen_long_double_arrays(llvm::Module& module) {
+  rewrite_instructions(module, [&](llvm::IRBuilder<>& builder, llvm::Instruction& instruction) {
+    const auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
+    auto* local = fill != nullptr ? llvm::dyn_cast<llvm::AllocaInst>(fill->getDest()) : nullptr;
+    const auto* length =
+        local != nullptr ? llvm::dyn_cast<llvm::ConstantInt>(fill->getLength()) : nullptr;
+    if (length != nullptr &&
+        length->getZExtValue() ==
+            2 * module.getDataLayout().getTypeAllocSize(local->getAllocatedType()) &&
+        local->getAlign() == 16) {
+      local->setAllocatedType(llvm::ArrayType::get(builder.getInt8Ty(), length->getZExtValue()));
+    }
+    return nullptr;
+  });
+}
+
 void clamp_shifts(llvm::Module& module) {
   rewrite_instructions(module, clamp_shift);
 }

@@ -13,6 +13,10 @@ void hide_builtin_headers(llvm::Module& module);
 /// Replaces `threadIdx` and its like with local copies that the primitives fill.
 void define_position_variables(llvm::Module& module);
 
+/// As on a GPU, the elements of an array of `long double` lie 8 bytes apart, though each has a size
+/// of 16. This makes room for what Clang clears or copies by that size.
+void widen_long_double_arrays(llvm::Module& module);
+
 /// A shift by the whole width or more moves every bit out.
 void clamp_shifts(llvm::Module& module);
 

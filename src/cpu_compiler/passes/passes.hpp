@@ -2,6 +2,8 @@
 // its pass assumes and what it guarantees.
 #pragma once
 
+#include <map>
+
 #include "cpu_compiler/ir/program.hpp"
 
 namespace kp::cpu_compiler {
@@ -9,6 +11,8 @@ namespace kp::cpu_compiler {
 // Common to every form, so that all forms compute the same.
 Program retarget(Module& module);
 void inline_calls(Program& program, bool optimize);
+/// Gives the reason for each kernel that it drops, by name.
+std::map<std::string, std::string> drop_unsupported_kernels(Program& program);
 void refuse_unsupported(Program& program);
 void name_traps(Function& function);
 void check_accesses(Program& program);

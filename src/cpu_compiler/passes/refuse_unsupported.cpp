@@ -7,6 +7,7 @@
 #include <llvm/IR/InlineAsm.h>
 
 #include "cpu_compiler/backend.hpp"
+#include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/passes/passes.hpp"
 
@@ -80,24 +81,58 @@ void define_pure_virtual(Module& module) {
   }
 }
 
+std::string not_defined(const GlobalValue& symbol, const Instruction* user) {
+  return (user == nullptr ? "" : source_line(*user) + ": ") + "'" + demangle(symbol.getName()) +
+         "' is not defined; the CPU target needs its definition in the same source";
+}
+
+/// Why an instruction cannot run, with its line; empty if it can.
+std::string complaint_about(const Instruction& instruction) {
+  if (const std::string what = unsupported_operation(instruction); !what.empty()) {
+    return source_line(instruction) + ": the CPU target does not support " + what;
+  }
+  for (const Value* operand : instruction.operands()) {
+    const auto* symbol = operand->getType()->isPointerTy()
+                             ? dyn_cast<GlobalValue>(getUnderlyingObject(operand))
+                             : nullptr;
+    if (symbol != nullptr && symbol->isDeclaration() && !is_provided(*symbol)) {
+      return not_defined(*symbol, &instruction);
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
+std::map<std::string, std::string> drop_unsupported_kernels(Program& program) {
+  std::map<std::string, std::string> reasons;
+  for (const Kernel& kernel : program.kernels) {
+    const auto cannot_run = [](const Instruction* instruction) {
+      return !complaint_about(*instruction).empty();
+    };
+    if (const Instruction* obstacle = find_reachable(*kernel.function, cannot_run)) {
+      reasons[kernel.name] = complaint_about(*obstacle);
+      kernel.function->setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
+  erase_if(program.kernels, [&](const Kernel& kernel) { return reasons.contains(kernel.name); });
+  run_passes(program.module, "globaldce");
+  return reasons;
+}
+
 void refuse_unsupported(Program& program) {
+  define_pure_virtual(program.module);
   for (Function* function : definitions(program.module)) {
     for (const Instruction& instruction : instructions(*function)) {
-      if (const std::string what = unsupported_operation(instruction); !what.empty()) {
-        throw Refusal(source_line(instruction) + ": the CPU target does not support " + what);
+      if (const std::string complaint = complaint_about(instruction); !complaint.empty()) {
+        throw Refusal(complaint);
       }
     }
   }
-  define_pure_virtual(program.module);
   for (const GlobalValue& symbol : program.module.global_values()) {
     symbol.removeDeadConstantUsers();
     if (symbol.isDeclaration() && !symbol.use_empty() && !is_provided(symbol)) {
-      const Instruction* user = first_user(symbol);
-      throw Refusal((user == nullptr ? "" : source_line(*user) + ": ") + "'" +
-                    demangle(symbol.getName()) +
-                    "' is not defined; the CPU target needs its definition in the same source");
+      throw Refusal(not_defined(symbol, first_user(symbol)));
     }
   }
 }

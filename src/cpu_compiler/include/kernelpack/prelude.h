@@ -12,6 +12,7 @@
 #define __CUDACC_RELAXED_CONSTEXPR__
 #define __CUDA_ARCH_LIST__ __CUDA_ARCH__
 #define __KERNELPACK_CPU__ 1
+#define CCCL_DISABLE_NVTX
 #define CUDA_VERSION 13000
 #define CUDART_VERSION 13000
 
@@ -24,11 +25,16 @@
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
-#define __cluster_dims__(...) \
-  _Pragma("GCC error \"the CPU target does not support thread block clusters\"")
+
+// What a launch must keep to. The front end reads these annotations.
+#define __launch_bounds__(...) __attribute__((annotate("__launch_bounds__", __VA_ARGS__)))
+#define __cluster_dims__(...) __attribute__((annotate("__cluster_dims__", ##__VA_ARGS__)))
+#define __KP_LIST(...) __VA_ARGS__
+#define __block_size__(block, ...)                                         \
+  __attribute__((annotate("__block_size__", __KP_LIST block))) __VA_OPT__( \
+      __cluster_dims__ __VA_ARGS__)
 
 // Hints for a GPU's register allocator and caches.
-#define __launch_bounds__(...)
 #define __maxnreg__(count)
 #define __grid_constant__
 #define __inline_hint__
@@ -55,6 +61,7 @@
 #include <vector_types.h>
 
 #include <kernelpack/atomics.h>
+#include <kernelpack/host_code.h>
 #include <kernelpack/integer.h>
 #include <kernelpack/maths.h>
 #include <kernelpack/memory.h>

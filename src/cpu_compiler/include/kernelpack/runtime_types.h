@@ -1,5 +1,5 @@
-// The CUDA runtime's types, as far as a file with host code needs them outside its functions, whose
-// bodies the CPU target never reads.
+// The CUDA runtime's types, as far as kernels and CCCL use them, or host code takes numbers from
+// them. The front end makes up a stand-in for any other.
 #pragma once
 
 typedef enum cudaError {
@@ -79,6 +79,27 @@ enum cudaSharedMemConfig {
   cudaSharedMemBankSizeEightByte,
 };
 
+enum cudaDeviceAttr {
+  cudaDevAttrMaxGridDimX = 5,
+  cudaDevAttrMaxSharedMemoryPerBlock = 8,
+  cudaDevAttrMultiProcessorCount = 16,
+  cudaDevAttrUnifiedAddressing = 41,
+  cudaDevAttrComputeCapabilityMajor = 75,
+  cudaDevAttrComputeCapabilityMinor = 76,
+};
+
+enum cudaChannelFormatKind {
+  cudaChannelFormatKindSigned,
+  cudaChannelFormatKindUnsigned,
+  cudaChannelFormatKindFloat,
+  cudaChannelFormatKindNone,
+};
+
+struct cudaChannelFormatDesc {
+  int x, y, z, w;
+  cudaChannelFormatKind f;
+};
+
 enum cudaAccessProperty {
   cudaAccessPropertyNormal,
   cudaAccessPropertyStreaming,
@@ -91,8 +112,26 @@ typedef struct CUgraph_st* cudaGraph_t;
 typedef struct CUgraphExec_st* cudaGraphExec_t;
 typedef struct cudaArray* cudaArray_t;
 
-struct cudaDeviceProp {};
-struct cudaFuncAttributes {};
+// These two have their members' names and types, and not CUDA's layout.
+struct cudaDeviceProp {
+  char name[256];
+  size_t totalGlobalMem, totalConstMem, sharedMemPerBlock, sharedMemPerBlockOptin,
+      sharedMemPerMultiprocessor, reservedSharedMemPerBlock, memPitch, textureAlignment,
+      texturePitchAlignment;
+  int major, minor, multiProcessorCount, warpSize, maxThreadsPerBlock, maxThreadsPerMultiProcessor,
+      maxBlocksPerMultiProcessor, maxThreadsDim[3], maxGridSize[3], regsPerBlock,
+      regsPerMultiprocessor;
+  int l2CacheSize, persistingL2CacheMaxSize, accessPolicyMaxWindowSize, memoryBusWidth, clockRate,
+      memoryClockRate;
+  int asyncEngineCount, canMapHostMemory, computeMode, concurrentKernels, concurrentManagedAccess,
+      cooperativeLaunch, deviceOverlap, ECCEnabled, integrated, managedMemory, pageableMemoryAccess,
+      unifiedAddressing, pciBusID, pciDeviceID, pciDomainID;
+};
+
+struct cudaFuncAttributes {
+  size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+  int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
+};
 
 struct cudaExtent {
   size_t width, height, depth;
@@ -108,3 +147,4 @@ struct cudaPitchedPtr {
 };
 
 #define CUDART_CB
+#define CUDARTAPI

@@ -1,0 +1,149 @@
+#include "cpu_compiler/frontend/messages.hpp"
+
+#include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Sema/Sema.h>
+
+#include "core/text.hpp"
+#include "cpu_compiler/frontend/host_code.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+namespace diag = clang::diag;
+
+bool calls_kernel(const clang::Diagnostic& message) {
+  const auto is_kernel = [&](unsigned argument) {
+    return message.getRawArg(argument) ==
+           static_cast<std::uint64_t>(clang::CUDAFunctionTarget::Global);
+  };
+  return (message.getID() == diag::note_ovl_candidate_bad_target && is_kernel(3)) ||
+         (message.getID() == diag::err_ref_bad_target && is_kernel(0));
+}
+
+/// To NVIDIA's compilers, a function's annotations are no part of its signature.
+bool is_about_execution_spaces(const clang::Diagnostic& message) {
+  return llvm::is_contained<unsigned>(
+      {diag::err_ref_bad_target, diag::note_ovl_candidate_bad_target, diag::err_cuda_ovl_target,
+       diag::err_member_decl_does_not_match, diag::note_cuda_ovl_candidate_target_mismatch},
+      message.getID());
+}
+
+bool redefines_implicit_macro(const clang::Diagnostic& message) {
+  return message.getID() == diag::ext_pp_macro_redef &&
+         is_implicit_macro(message.getArgIdentifier(0)->getName());
+}
+
+}  // namespace
+
+Messages::Messages(clang::CompilerInstance& compiler, Unit& unit,
+                   std::span<const std::string> name_expressions)
+    : compiler_(compiler),
+      unit_(unit),
+      expressions_(name_expressions),
+      printer_(stream_, &compiler.getDiagnosticOpts()) {}
+
+void Messages::BeginSourceFile(const clang::LangOptions& language,
+                               const clang::Preprocessor* preprocessor) {
+  printer_.BeginSourceFile(language, preprocessor);
+}
+
+void Messages::EndSourceFile() {
+  end_message();
+  printer_.EndSourceFile();
+}
+
+void Messages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                                const clang::Diagnostic& message) {
+  if (level != clang::DiagnosticsEngine::Note) {
+    end_message();
+    begin(level, message);
+  }
+  if (!current_) {
+    return;
+  }
+  current_->launches_kernel |= calls_kernel(message);
+  current_->mixes_spaces |= is_about_execution_spaces(message);
+  if (!current_->is_dropped) {
+    printer_.HandleDiagnostic(level, message);
+  }
+}
+
+void Messages::begin(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& message) {
+  llvm::SmallString<128> summary;
+  message.FormatDiagnostic(summary);
+  current_ = {
+      .is_error = level >= clang::DiagnosticsEngine::Error,
+      .is_fatal = level == clang::DiagnosticsEngine::Fatal,
+      .function = compiler_.hasSema() ? compiler_.getSema().getCurFunctionDecl(true) : nullptr,
+      .place = message.getLocation(),
+      .summary = summary.str().str()};
+  const bool is_excused = current_->function != nullptr && !current_->is_fatal &&
+                          may_be_unreachable(*current_->function);
+  current_->is_dropped = is_excused || redefines_implicit_macro(message);
+
+  unit_.lacks_header |= message.getID() == diag::err_pp_file_not_found;
+  if (message.getID() == diag::err_template_kw_missing) {
+    note_missing_keyword(message);
+  }
+}
+
+/// NVIDIA's compilers need no `template` in `object.sample<4>(x)`, even if the object's type is
+/// a template's parameter. The message is at the name, or at a qualifier before it.
+void Messages::note_missing_keyword(const clang::Diagnostic& message) {
+  const clang::SourceManager& sources = message.getSourceManager();
+  const auto [file, offset] = sources.getDecomposedSpellingLoc(message.getLocation());
+  const llvm::StringRef text = sources.getBufferData(file);
+  const llvm::StringRef summary = current_->summary;
+  const llvm::StringRef name = summary.drop_back().rsplit('\'').second;
+  const std::size_t start = text.find(name, offset);
+  if (const auto entry = sources.getFileEntryRefForID(file);
+      entry && start != llvm::StringRef::npos) {
+    unit_.missing_keywords.push_back({entry->getName().str(), text.size() - start});
+  }
+}
+
+void Messages::end_message() {
+  if (!current_) {
+    return;
+  }
+  const Message message = *std::exchange(current_, std::nullopt);
+  const std::string text = std::exchange(text_, "");
+  if (!message.is_error) {
+    unit_.log += text;
+    return;
+  }
+
+  const clang::PresumedLoc place = message.place.isValid()
+                                       ? compiler_.getSourceManager().getPresumedLoc(message.place)
+                                       : clang::PresumedLoc();
+  const std::string error = formatted("{}:{}: {}", place.isValid() ? place.getFilename() : "",
+                                      place.isValid() ? place.getLine() : 0, message.summary);
+  if (message.function != nullptr && message.launches_kernel) {
+    excuses_.push_back({message.function, {message.place, "launches from the device"}, error});
+    return;
+  }
+  if (message.is_dropped) {
+    excuses_.push_back(
+        {message.function, {message.place, formatted("this function ({})", error)}, error});
+    return;
+  }
+
+  unit_.log += text;
+  ++unit_.errors;
+  unit_.mixes_execution_spaces |= message.mixes_spaces;
+  if (place.isValid() && place.getFilename() == expression_file &&
+      place.getLine() <= expressions_.size()) {
+    unit_.bad_expressions.insert(expressions_[place.getLine() - 1]);
+  }
+}
+
+std::vector<Messages::Excuse> Messages::take_excuses() {
+  end_message();
+  if (!excuses_.empty() && unit_.errors == 0) {
+    compiler_.getDiagnostics().Reset(/*soft=*/true);
+  }
+  return std::exchange(excuses_, {});
+}
+
+}  // namespace kp::cpu_compiler

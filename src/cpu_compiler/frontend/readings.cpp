@@ -1,0 +1,68 @@
+#include "cpu_compiler/frontend/readings.hpp"
+
+#include <algorithm>
+
+#include "core/kernel_scan.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+/// Each round of mending lets Clang get further into a source's templates.
+constexpr int most_rounds = 8;
+
+/// Changes `reading` as `unit` suggests, and says whether there was anything to change.
+bool mend(Reading& reading, Unit& unit) {
+  const bool widens = unit.mixes_execution_spaces && !reading.any_function_on_device;
+  reading.any_function_on_device |= widens;
+
+  // Those that are furthest from the end come first, and so do not move the others.
+  const std::set<Insertion, std::greater<>> insertions(unit.missing_keywords.begin(),
+                                                       unit.missing_keywords.end());
+  reading.insertions.insert(reading.insertions.end(), insertions.begin(), insertions.end());
+  return widens || !insertions.empty();
+}
+
+bool is_better(const Unit& unit, const Unit& than) {
+  const auto faults = [](const Unit& of) {
+    return std::tuple(of.module == nullptr, of.errors, !of.lost_instances.empty());
+  };
+  return faults(unit) < faults(than);
+}
+
+}  // namespace
+
+Unit read_source(const Request& request, std::size_t input,
+                 std::span<const std::string> name_expressions, HeaderFiles& files,
+                 llvm::LLVMContext& context) {
+  std::vector preambles = {Preamble::names, Preamble::headers, Preamble::bare};
+  if (surely_has_host_code(request.inputs[input].code, /*launches_from_device=*/false)) {
+    std::swap(preambles[0], preambles[1]);
+  }
+
+  std::optional<Unit> best;
+  for (const Preamble preamble : preambles) {
+    Reading reading{preamble, request.options.default_device};
+    Unit unit = parse(request, input, name_expressions, reading, files, context);
+    for (int round = 0; round < most_rounds && !unit.lacks_header && mend(reading, unit); ++round) {
+      Unit mended = parse(request, input, name_expressions, reading, files, context);
+      if (unit.module && !mended.module) {
+        break;
+      }
+      unit = std::move(mended);
+    }
+
+    // This machine may lack nvcc's implicit headers; any other is missing in every reading.
+    const bool is_hopeless = unit.lacks_header && preamble != Preamble::headers;
+    const bool needs_no_more =
+        unit.module && (unit.lost_instances.empty() || preamble == Preamble::headers);
+    if (!best || is_better(unit, *best) || (is_hopeless && !best->module && best->lacks_header)) {
+      best = std::move(unit);
+    }
+    if (needs_no_more || is_hopeless || (best->module && preamble == Preamble::headers)) {
+      break;
+    }
+  }
+  return std::move(*best);
+}
+
+}  // namespace kp::cpu_compiler

@@ -1,0 +1,24 @@
+// What it takes to read a file's host code, which is never run, for the kernels that it launches.
+#pragma once
+
+namespace __kp {
+
+/// Stands in for a type of one of the host's libraries, each with a number of its own. Number 0 is
+/// the type of their functions and constants. It fits almost anywhere, but no number can be had
+/// from it at compile time, and a kernel that can reach one is refused.
+template <int Number>
+struct LibraryType {
+  LibraryType() = default;
+  template <class First, class... Rest>
+  constexpr LibraryType(const First&, const Rest&...) {}
+
+  __host__ __device__ operator long() const;
+  template <class Other,
+            class = If<__is_pointer(Other) || __is_enum(Other) || __is_aggregate(Other)>>
+  __host__ __device__ operator Other() const;
+
+  template <class... Arguments>
+  __host__ __device__ LibraryType<0> operator()(Arguments&&...) const;
+};
+
+}  // namespace __kp
