@@ -4,6 +4,7 @@
 
 #include "compile/name_expressions.hpp"
 #include "core/bytes.hpp"
+#include "core/include_roots.hpp"
 #include "core/text.hpp"
 
 namespace kp {
@@ -96,7 +97,8 @@ std::string without_own_warnings(std::string_view log) {
     return contains(message.substr(0, message.find('\n')), ": warning");
   };
   std::erase_if(messages, [&](const std::string& message) {
-    return is_warning(message) && contains(message, "__kp_");
+    const bool is_in_toolkit = IncludeRoots::is_in_toolkit(IncludeRoots::without_slash(message));
+    return is_warning(message) && (is_in_toolkit || contains(message, "__kp_"));
   });
   if (std::ranges::none_of(messages, is_warning)) {
     std::erase_if(messages,

@@ -56,7 +56,8 @@ std::string symbol_seed(const Source& source, std::span<const std::string> flags
 /// The flags that made an image, for its description, in which there must be no folder.
 std::vector<std::string> without_folders(std::vector<std::string> flags);
 
-/// A log of NVIDIA's front end without its warnings about our probes and implicit names.
+/// A log of NVIDIA's front end without its warnings about what is not the user's: our probes and
+/// implicit names, and the toolkit's headers.
 std::string without_own_warnings(std::string_view log);
 
 /// Moves the assembler's report out of `log`, unless `keep_report`, and into the kernels' spills.

@@ -72,7 +72,7 @@ bool belongs_to_library(std::string_view name) {
   // Users have namespaces called `cuda` too, but libcu++'s names have a reserved part.
   const std::string_view bare = name.substr(0, name.find('<'));
   return bare.starts_with("cub::") || bare.starts_with("thrust::") ||
-         bare.starts_with("cooperative_groups::") ||
+         bare.starts_with("cooperative_groups::") || bare.starts_with("__cccl_") ||
          (bare.starts_with("cuda::") && contains(bare, "::__"));
 }
 

@@ -93,6 +93,15 @@ Outcome compile_job(const Job& job) {
   }
   llvm::append_range(translation.warnings,
                      describe_unused_templates(translation.declared.templates, image));
+  const auto is_thrusts = [](const Dependency& header) {
+    return header.content &&
+           (contains(header.path, "/thrust/") || contains(header.path, "/cub/device/"));
+  };
+  if (image.kernels.empty() && llvm::any_of(translation.dependencies, is_thrusts)) {
+    translation.warnings.emplace_back(
+        "The CPU target does not support the kernels that Thrust's and CUB's host functions "
+        "launch.");
+  }
   return {std::move(image), std::move(translation.log), std::move(translation.warnings),
           std::move(translation.dependencies)};
 }

@@ -42,6 +42,14 @@ std::vector<std::string> likely_kernels(const std::vector<ScannedKernel>& scanne
   return names;
 }
 
+/// The toolkit's own headers lack annotations too, in places.
+bool has_unannotated_code_of_users(std::string_view log) {
+  return std::ranges::any_of(split(log, '\n'), [](std::string_view line) {
+    return contains(line, "-default-device") &&
+           !IncludeRoots::is_in_toolkit(IncludeRoots::without_slash(line));
+  });
+}
+
 /// One source on its way through NVRTC. That is one call, unless the source needs a flag that it
 /// was not given or the bare dialect, or has kernels that could not be guessed.
 class NvrtcCompile {
@@ -98,7 +106,7 @@ class NvrtcCompile {
       name_parameters(kernel, scanned_);
     }
     trail.note(take_assembler_report(answer.log, image, options_.verbose));
-    return {std::move(image), options_.default_device && !job_.request.options.default_device};
+    return {std::move(image), took_host_functions_};
   }
 
  private:
@@ -134,6 +142,7 @@ class NvrtcCompile {
       // nvcc passes over functions for the host, and libraries such as GLM count on that.
       if (!options_.default_device && contains(answer.log, "-default-device")) {
         options_.default_device = true;
+        took_host_functions_ = has_unannotated_code_of_users(answer.log);
       } else if (!options_.device_int128 && contains(answer.log, "--device-int128")) {
         options_.device_int128 = true;
       } else if (!subjects_.empty() && blames_probes(answer.log)) {
@@ -240,6 +249,7 @@ class NvrtcCompile {
   const Source& source_;
   StepGoal goal_;
   Options options_;
+  bool took_host_functions_ = false;
   Dialect dialect_ = Dialect::nvcc;
   std::vector<ScannedKernel> scanned_;
   std::vector<std::string> guesses_;

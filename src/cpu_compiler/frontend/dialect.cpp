@@ -56,6 +56,12 @@ class SharedAttribute : public clang::ParsedAttrInfo {
       // A template's instances forget that. They do inherit the mark of a loop's variable, which
       // has the same effect, except that their type is then completed only if `alignof` asks.
       variable.setObjCForDecl(true);
+      const clang::QualType element = sema.Context.getBaseElementType(variable.getType());
+      if (!element->isDependentType() &&
+          sema.RequireCompleteType(variable.getLocation(), element,
+                                   clang::diag::err_typecheck_decl_incomplete_type)) {
+        return;
+      }
       const clang::AttributeCommonInfo aligned(
           variable.getLocation(), clang::ParsedAttr::AT_Aligned,
           {clang::ParsedAttr::AS_GNU, clang::AlignedAttr::GNU_aligned, false, false});

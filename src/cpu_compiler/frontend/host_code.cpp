@@ -65,8 +65,12 @@ bool may_be_unreachable(const clang::FunctionDecl& function) {
   if (outermost->hasAttr<clang::CUDAGlobalAttr>()) {
     return false;
   }
-  return !has_written<clang::CUDADeviceAttr>(*outermost) ||
-         (outermost->hasAttr<clang::CUDAHostAttr>() && is_librarys(*outermost));
+  if (!has_written<clang::CUDADeviceAttr>(*outermost)) {
+    return true;
+  }
+  // An error in an instance of a library's device function is the user's, and best told in full.
+  return is_librarys(*outermost) &&
+         (outermost->hasAttr<clang::CUDAHostAttr>() || !outermost->isTemplateInstantiation());
 }
 
 void BrokenFunctions::sweep(clang::Decl* declaration) {
@@ -81,7 +85,10 @@ void BrokenFunctions::sweep(clang::Decl* declaration) {
 }
 
 void BrokenFunctions::add(const clang::FunctionDecl& function, Obstacle obstacle) {
-  obstacles_.try_emplace(function.getCanonicalDecl(), std::move(obstacle));
+  const auto [known, is_new] = obstacles_.try_emplace(function.getCanonicalDecl(), obstacle);
+  if (known->second.is_vague && !obstacle.is_vague) {
+    known->second = std::move(obstacle);
+  }
 }
 
 const Obstacle* BrokenFunctions::obstacle_in(const clang::FunctionDecl& function) const {
@@ -118,7 +125,7 @@ void BrokenFunctions::examine_function(clang::FunctionDecl& function) {
     return;
   }
   if (function.isInvalidDecl()) {
-    add(function, {function.getLocation(), unreadable});
+    add(function, {function.getLocation(), unreadable, true});
   }
 
   followed_.clear();
@@ -184,13 +191,13 @@ void BrokenFunctions::examine_statement(clang::Stmt* statement,
   if (const auto* expression = llvm::dyn_cast<clang::Expr>(statement)) {
     examine_type(expression->getType(), place, function);
     if (llvm::isa<clang::RecoveryExpr>(expression)) {
-      add(function, {place, unreadable});
+      add(function, {place, unreadable, true});
     }
   }
   if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
     for (clang::Decl* local : declarations->decls()) {
       if (local->isInvalidDecl()) {
-        add(function, {place, unreadable});
+        add(function, {place, unreadable, true});
       }
       examine(*local);
     }

@@ -21,7 +21,7 @@ bool has_written(const clang::Decl& declaration) {
 bool is_librarys(const clang::Decl& declaration);
 
 /// Whether an error in a function may well be no kernel's concern: it is not written as device
-/// code, or is a library's, which has host code in functions for both.
+/// code, or is a library's, most of which no source uses.
 bool may_be_unreachable(const clang::FunctionDecl& function);
 
 /// The functions that cannot be compiled. Each loses its body before any code is generated from it,

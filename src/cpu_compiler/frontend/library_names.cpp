@@ -38,6 +38,9 @@ constexpr HostLibrary host_libraries[] = {
     {"x86 intrinsics", "_mm_ _mm256_ _mm512_ _MM_ __m"},
 };
 
+/// How the names of the runtime's and the driver's structs end.
+constexpr std::string_view struct_suffixes = "attributes desc location params parms resource";
+
 /// The driver's types are spelled like `CUresult`.
 bool is_drivers_type(llvm::StringRef name) {
   return name.size() > 2 && name.starts_with("CU") && llvm::isLower(name[2]);
@@ -70,9 +73,14 @@ bool is_type(llvm::StringRef name, clang::SourceLocation place, const clang::Sem
   const clang::SourceManager& sources = sema.getSourceManager();
   const auto next =
       clang::Lexer::findNextToken(sources.getSpellingLoc(place), sources, sema.getLangOpts());
+  if (!next || next->is(clang::tok::l_paren)) {
+    return false;
+  }
+  const auto ends_with = [&](llvm::StringRef suffix) { return name.ends_with_insensitive(suffix); };
   const bool in_capitals = name.upper() == name;
-  return next && (next->is(clang::tok::raw_identifier) ||
-                  (!in_capitals && next->isOneOf(clang::tok::star, clang::tok::amp)));
+  return next->is(clang::tok::raw_identifier) ||
+         llvm::any_of(llvm::split(struct_suffixes, ' '), ends_with) ||
+         (!in_capitals && next->isOneOf(clang::tok::star, clang::tok::amp));
 }
 
 }  // namespace

@@ -123,9 +123,10 @@ void Messages::end_message() {
     excuses_.push_back({message.function, {message.place, "launches from the device"}, error});
     return;
   }
-  if (message.is_dropped) {
+  // What a kernel does with a library's stand-in seldom compiles, and is refused by that name.
+  if (message.is_dropped || (message.function != nullptr && contains(text, "LibraryType<"))) {
     excuses_.push_back(
-        {message.function, {message.place, formatted("this function ({})", error)}, error});
+        {message.function, {message.place, formatted("this function ({})", error), true}, error});
     return;
   }
 

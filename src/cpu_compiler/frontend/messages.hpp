@@ -14,7 +14,8 @@ inline constexpr std::string_view expression_file = "<name expression>";
 /// Why a function cannot be compiled.
 struct Obstacle {
   clang::SourceLocation place;
-  std::string what;  ///< It follows "the CPU target does not support".
+  std::string what;       ///< It follows "the CPU target does not support".
+  bool is_vague = false;  ///< It is only an error's text, and a better name for it may be found.
 };
 
 /// Writes a unit's log. An error in a function that no kernel need reach is excused: host code is

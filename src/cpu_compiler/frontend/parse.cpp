@@ -13,9 +13,11 @@
 namespace kp::cpu_compiler {
 namespace {
 
-/// The standard headers that nvcc's own include, and so every source has.
+/// The standard headers that nvcc's own include, so that every source has them, and those that
+/// come with its most common ones, such as cuda_fp16.h.
 constexpr std::string_view implicit_headers =
-    "cuda_runtime.h assert.h cmath cstdlib ctype.h limits.h math.h new stddef.h stdio.h stdlib.h "
+    "cuda_runtime.h assert.h cmath cstdint cstdlib cstring ctype.h limits.h math.h new stddef.h "
+    "stdio.h stdlib.h "
     "string.h time.h type_traits utility";
 
 // clang-format off

@@ -8,7 +8,7 @@
 
 __KP_BEGIN_DEVICE
 
-namespace cooperative_groups {
+namespace cooperative_groups::__v1 {
 
 template <class Group>
 void sync(const Group& group) {
@@ -46,6 +46,6 @@ auto invoke_one_broadcast(const Group& group, Function&& function, Arguments&&..
   return group.shfl(result, 0);
 }
 
-}  // namespace cooperative_groups
+}  // namespace cooperative_groups::__v1
 
 __KP_END_DEVICE

@@ -7,7 +7,12 @@
 
 #define __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__
 
+#define cudaEventDefault 0
+#define cudaEventBlockingSync 1
+#define cudaEventDisableTiming 2
+#define cudaEventInterprocess 4
 #define cudaStreamDefault 0
 #define cudaStreamNonBlocking 1
 #define cudaStreamLegacy (cudaStream_t(1))
@@ -55,16 +60,24 @@ __host__ __device__ cudaError_t cudaMalloc(Element** address, size_t bytes) {
 }
 __host__ cudaError_t cudaMallocHost(void**, size_t);
 template <class Element>
-__host__ cudaError_t cudaMallocHost(Element**, size_t, unsigned flags = 0);
+__host__ cudaError_t cudaMallocHost(Element**, size_t, unsigned flags = 0) {
+  return {};
+}
 __host__ cudaError_t cudaFreeHost(void*);
 
 // nvcc gives the host these too.
 template <class First, class Second>
-__host__ auto min(First a, Second b) -> decltype(a + b);
+__host__ auto min(First a, Second b) -> decltype(a + b) {
+  return a < b ? a : b;
+}
 template <class First, class Second>
-__host__ auto max(First a, Second b) -> decltype(a + b);
+__host__ auto max(First a, Second b) -> decltype(a + b) {
+  return a < b ? b : a;
+}
 template <class Element>
-__host__ cudaChannelFormatDesc cudaCreateChannelDesc();
+__host__ cudaChannelFormatDesc cudaCreateChannelDesc() {
+  return {};
+}
 __host__ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
                                                      cudaChannelFormatKind);
 

@@ -16,7 +16,7 @@ void copy_pieces(const Group& group, void* to, const void* from, size_t bytes) {
 
 }  // namespace __kp
 
-namespace cooperative_groups {
+namespace cooperative_groups::__v1 {
 
 template <class Group>
 void memcpy_async(const Group& group, void* to, const void* from, size_t bytes) {
@@ -44,6 +44,6 @@ void wait_prior(const Group& group) {
   group.sync();
 }
 
-}  // namespace cooperative_groups
+}  // namespace cooperative_groups::__v1
 
 __KP_END_DEVICE

@@ -5,7 +5,7 @@
 
 __KP_BEGIN_DEVICE
 
-namespace cooperative_groups {
+namespace cooperative_groups::__v1 {
 
 template <unsigned Size, class Value, class Operation>
 auto reduce(const thread_block_tile<Size>& tile, Value value, Operation operation) {
@@ -48,6 +48,6 @@ void reduce_store_async(const Group& group, Target&& target, Value value, Operat
   }
 }
 
-}  // namespace cooperative_groups
+}  // namespace cooperative_groups::__v1
 
 __KP_END_DEVICE

@@ -65,7 +65,7 @@ Prefixes<Value> scan_onto(const Group& group, Atomic& atomic, Value value, Opera
 
 }  // namespace __kp
 
-namespace cooperative_groups {
+namespace cooperative_groups::__v1 {
 
 template <class Group, class Value, class Operation = plus<Value>>
 Value inclusive_scan(const Group& group, Value value, Operation operation = {}) {
@@ -90,6 +90,6 @@ Value exclusive_scan_update(const Group& group, Atomic&& atomic, Value value,
   return __kp::scan_onto(group, atomic, value, operation).before;
 }
 
-}  // namespace cooperative_groups
+}  // namespace cooperative_groups::__v1
 
 __KP_END_DEVICE

@@ -12,13 +12,17 @@ struct LibraryType {
   template <class First, class... Rest>
   constexpr LibraryType(const First&, const Rest&...) {}
 
-  __host__ __device__ operator long() const;
+  __host__ __device__ operator long() const { __builtin_trap(); }
   template <class Other,
             class = If<__is_pointer(Other) || __is_enum(Other) || __is_aggregate(Other)>>
-  __host__ __device__ operator Other() const;
+  __host__ __device__ operator Other() const {
+    __builtin_trap();
+  }
 
   template <class... Arguments>
-  __host__ __device__ LibraryType<0> operator()(Arguments&&...) const;
+  __host__ __device__ LibraryType<0> operator()(Arguments&&...) const {
+    __builtin_trap();
+  }
 };
 
 }  // namespace __kp

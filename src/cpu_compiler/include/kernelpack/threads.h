@@ -9,7 +9,12 @@ extern const __device__ dim3 gridDim;
 
 constexpr int warpSize = 32;
 
-// Clang parses `<<<...>>>` as a call of this. Only templates that no kernel uses get that far.
+// libcu++ declares the groups' classes ahead, in this namespace.
+namespace cooperative_groups {
+inline namespace __v1 {}
+}  // namespace cooperative_groups
+
+// Clang parses `<<<...>>>` as a call of this.
 extern "C" __host__ __device__ int cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0,
                                                      cudaStream_t stream = nullptr);
 

@@ -5,7 +5,7 @@
 
 __KP_BEGIN_DEVICE
 
-namespace cooperative_groups {
+namespace cooperative_groups::__v1 {
 
 class coalesced_group : public thread_group {
  public:
@@ -101,6 +101,6 @@ inline coalesced_group binary_partition(const thread_group& parent, bool predica
   return coalesced_group(predicate ? chosen : others, split && predicate, split ? 2 : 1);
 }
 
-}  // namespace cooperative_groups
+}  // namespace cooperative_groups::__v1
 
 __KP_END_DEVICE

@@ -50,7 +50,7 @@ inline void sync_warps(unsigned size) {
 
 }  // namespace __kp
 
-namespace cooperative_groups {
+namespace cooperative_groups::__v1 {
 
 class thread_group {
  public:
@@ -163,6 +163,6 @@ inline grid_group this_grid() {
   return {};
 }
 
-}  // namespace cooperative_groups
+}  // namespace cooperative_groups::__v1
 
 __KP_END_DEVICE

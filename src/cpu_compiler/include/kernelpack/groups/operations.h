@@ -5,7 +5,7 @@
 
 __KP_BEGIN_DEVICE
 
-namespace cooperative_groups {
+namespace cooperative_groups::__v1 {
 
 #define __KP_OPERATION(name, expression, fetch)                \
   template <class Value>                                       \
@@ -37,6 +37,6 @@ Value __update(Atomic& atomic, Value value, Operation operation) {
   return old;
 }
 
-}  // namespace cooperative_groups
+}  // namespace cooperative_groups::__v1
 
 __KP_END_DEVICE

@@ -98,7 +98,7 @@ class Tile<Size, true> : public thread_group {
 
 }  // namespace __kp
 
-namespace cooperative_groups {
+namespace cooperative_groups::__v1 {
 
 template <unsigned Size, class Parent = void>
 class thread_block_tile;
@@ -144,6 +144,6 @@ inline thread_block_tile<1> this_thread() {
   return {0, 1};
 }
 
-}  // namespace cooperative_groups
+}  // namespace cooperative_groups::__v1
 
 __KP_END_DEVICE
