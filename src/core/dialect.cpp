@@ -65,7 +65,8 @@ typedef unsigned long ulong;
 }
 
 bool is_implicit_macro(std::string_view name) {
-  return contains(implicit_names(), formatted("#define {} ", name));
+  static const std::string definitions = implicit_names();
+  return contains(definitions, formatted("#define {} ", name));
 }
 
 bool belongs_to_library(std::string_view name) {

@@ -195,8 +195,12 @@ TemporaryFolder::~TemporaryFolder() {
 
 MemoryFile::MemoryFile(std::string_view bytes)
     : descriptor_(::memfd_create("kernelpack", MFD_CLOEXEC)) {
-  if (::write(descriptor_.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) {
-    fail_system("make", "a file in memory");
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_.get(), bytes.data(), bytes.size());
+    if (count < 0) {
+      fail_system("write", "a file in memory");
+    }
+    bytes.remove_prefix(count);
   }
 }
 

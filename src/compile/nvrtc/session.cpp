@@ -14,11 +14,13 @@ namespace kp {
 namespace {
 
 constexpr int nvrtc_compilation_error = 6;
+/// The header in memory that has `implicit_names()`.
+constexpr const char* implicit_header = "__kp_implicit.h";
 
 std::shared_ptr<void> create_program(const NvrtcCall& call, const Source& source,
                                      const std::string& name) {
-  std::vector<std::string> header_names;
-  std::vector<std::string> header_texts;
+  std::vector<std::string> header_names = {implicit_header};
+  std::vector<std::string> header_texts = {implicit_names()};
   for (const auto& [header, text] : source.headers) {
     header_names.push_back(header);
     header_texts.push_back(checked_text(text, header));
@@ -81,7 +83,7 @@ std::vector<std::string> all_flags(const NvrtcCall& call, const std::vector<std:
                                    std::string_view standard_folder) {
   std::vector<std::string> flags;
   if (call.dialect == Dialect::nvcc) {
-    flags.push_back(formatted("--pre-include={}/{}", standard_folder, implicit_header));
+    flags.push_back(formatted("--pre-include={}", implicit_header));
   }
   std::ranges::copy(call.flags, std::back_inserter(flags));
   for (const std::string& folder : folders) {

@@ -211,7 +211,6 @@ HeaderTexts make_standard_headers() {
         formatted("#include <cuda/std/{}>\nnamespace std {{ using namespace ::cuda::std; }}",
                   name));
   }
-  headers[std::string(implicit_header)] = implicit_names();
   add("algorithm", algorithm_header);
   add("initializer_list", "");
   add("new", "");
@@ -245,6 +244,7 @@ void write_standard_headers(const fs::path& folder) {
 const Digest& standard_headers_digest() {
   static const Digest digest = [] {
     Hasher hasher;
+    hasher.add(implicit_names());
     for (const auto& [name, text] : standard_headers()) {
       hasher.add(name).add(text);
     }

@@ -15,9 +15,6 @@ std::optional<std::string_view> standard_header(std::string_view name);
 /// CUB's umbrella header has host code, which NVRTC refuses. Ours is read in its place.
 inline constexpr std::string_view cub_umbrella = "cub/cub.cuh";
 
-/// This one has `implicit_names()`.
-inline constexpr std::string_view implicit_header = "__kp_implicit.h";
-
 /// For an NVRTC that cannot be served them from memory.
 void write_standard_headers(const fs::path& folder);
 

@@ -1,5 +1,6 @@
 #include "compile/nvrtc/toolkit_headers.hpp"
 
+#include "core/dialect.hpp"
 #include "core/source_tokens.hpp"
 #include "core/text.hpp"
 
@@ -21,6 +22,9 @@ std::string_view defined_name(std::string_view line) {
 
 std::string corrected(std::string_view line) {
   const std::string_view name = defined_name(line);
+  if (is_implicit_macro(name) && !trim(line).ends_with('\\')) {
+    return "";  // It is defined already, and here `LONG_MAX` would be a `long long`.
+  }
   if (name == "int64_t" || name == "uint64_t") {
     return replace_all(line, "long long", "long");
   }
@@ -37,6 +41,7 @@ std::string corrected(std::string_view line) {
 
 bool may_define_integer_types(std::string_view path) {
   return path.ends_with("/cuda/std/cstdint") || path.ends_with("/cstdint_prelude.h") ||
+         path.ends_with("/cuda/std/climits") || path.ends_with("/climits_prelude.h") ||
          path.ends_with("/cuda_pipeline_helpers.h") || path.ends_with("/cuda_awbarrier_helpers.h");
 }
 

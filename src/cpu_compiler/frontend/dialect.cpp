@@ -155,29 +155,35 @@ class DefaultToDevice : public clang::PPCallbacks {
   bool forced_ = false;
 };
 
+struct TargetAccess : clang::TargetInfo {
+  /// Gives `long double` the host's size, and leaves it a `double`'s arithmetic.
+  static void widen_long_double(clang::TargetInfo& target) {
+    target.LongDoubleWidth = target.LongDoubleAlign = 128;
+    // Clang refuses any floating-point type of that size without this, which is protected.
+    target.*& TargetAccess::HasFloat128 = true;
+  }
+};
+
 }  // namespace
 
 void adopt_nvidia_dialect(clang::CompilerInstance& compiler, bool any_function_on_device,
-                          LibraryNames& library_names) {
+                          std::function<void(const clang::Token&)> watch) {
   for (const auto& [error, severity] : forgiven_errors) {
     // Clang does not turn an error into a warning in one step.
     compiler.getDiagnostics().setSeverity(error, Severity::Ignored, {});
     compiler.getDiagnostics().setSeverity(error, severity, {});
   }
 
-  // A `long double` has the host's size, and a `double`'s arithmetic.
-  compiler.getTarget().LongDoubleWidth = compiler.getTarget().LongDoubleAlign = 128;
+  TargetAccess::widen_long_double(compiler.getTarget());
 
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-  preprocessor.setTokenWatcher(
-      [correct = TokenCorrector(preprocessor), &library_names](const clang::Token& token) mutable {
-        correct(token);
-        library_names.watch(token);
-      });
+  preprocessor.setTokenWatcher([correct = TokenCorrector(preprocessor),
+                                watch = std::move(watch)](const clang::Token& token) mutable {
+    correct(token);
+    watch(token);
+  });
   if (any_function_on_device) {
     preprocessor.addPPCallbacks(std::make_unique<DefaultToDevice>(compiler));
-    // Such a function may call what only the host has. That is undefined, if a kernel reaches it.
-    compiler.getDiagnostics().setSeverity(clang::diag::err_ref_bad_target, Severity::Ignored, {});
   }
 }
 

@@ -3,12 +3,13 @@
 
 #include <clang/Frontend/CompilerInstance.h>
 
-#include "cpu_compiler/frontend/library_names.hpp"
+#include <functional>
 
 namespace kp::cpu_compiler {
 
 /// Makes `compiler` accept what NVRTC and nvcc do. Call it once there is a preprocessor.
+/// `watch` sees each token before the parser does.
 void adopt_nvidia_dialect(clang::CompilerInstance& compiler, bool any_function_on_device,
-                          LibraryNames& library_names);
+                          std::function<void(const clang::Token&)> watch);
 
 }  // namespace kp::cpu_compiler

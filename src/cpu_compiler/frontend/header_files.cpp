@@ -206,9 +206,9 @@ llvm::ErrorOr<std::unique_ptr<vfs::File>> HeaderFiles::openFileForRead(const llv
 }
 
 std::unique_ptr<vfs::File> HeaderFiles::serve(const vfs::Status& status, std::string text) const {
-  for (const auto& [path, from_end] : insertions_) {
+  for (const auto& [path, from_end, missing] : insertions_) {
     if (path == status.getName() && from_end <= text.size()) {
-      text.insert(text.size() - from_end, "template ");
+      text.insert(text.size() - from_end, missing);
     }
   }
   const vfs::Status served = vfs::Status::copyWithNewSize(status, text.size());

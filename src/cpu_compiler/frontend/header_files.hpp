@@ -19,11 +19,12 @@ inline constexpr std::string_view builtin_root = "<kernelpack>";
 /// Where that really is: beside this program.
 const fs::path& builtin_folder();
 
-/// A `template` keyword that is put into a file as it is read.
+/// Text that is put into a file as it is read.
 struct Insertion {
   std::string path;
   /// Counted from the end, since what precedes a source differs from one reading to the next.
   std::size_t from_end = 0;
+  std::string text;
 
   friend auto operator<=>(const Insertion&, const Insertion&) = default;
 };

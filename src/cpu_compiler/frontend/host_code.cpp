@@ -25,6 +25,24 @@ bool has_unresolved_template(const clang::Stmt* statement) {
   return statement != nullptr && llvm::any_of(statement->children(), has_unresolved_template);
 }
 
+std::ptrdiff_t count_launches(const clang::Stmt* statement) {
+  if (statement == nullptr) {
+    return 0;
+  }
+  std::ptrdiff_t count = llvm::isa<clang::CUDAKernelCallExpr>(statement) ? 1 : 0;
+  for (const clang::Stmt* child : statement->children()) {
+    count += count_launches(child);
+  }
+  return count;
+}
+
+/// Nothing is left of an instance that failed, but its template's body.
+clang::Stmt* body_of(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  return function.getBody() == nullptr && pattern != nullptr ? pattern->getBody()
+                                                             : function.getBody();
+}
+
 void empty_body(clang::FunctionDecl& function) {
   function.setBody(clang::CompoundStmt::Create(function.getASTContext(), {}, {},
                                                function.getLocation(), function.getLocation()));
@@ -74,13 +92,25 @@ bool may_be_unreachable(const clang::FunctionDecl& function) {
 }
 
 void BrokenFunctions::sweep(clang::Decl* declaration) {
-  for (auto& [function, obstacle, error] : messages_.take_excuses()) {
-    add(*function, std::move(obstacle));
-    errors_.try_emplace(function->getCanonicalDecl(), std::move(error));
+  for (auto& [function, obstacle, error, drops_statement] : messages_.take_excuses()) {
+    if (drops_statement && lost_instances_.empty() && function != nullptr &&
+        !is_librarys(*function)) {
+      lost_instances_ = error;
+    }
+    if (function != nullptr) {
+      add(*function, std::move(obstacle));
+      errors_.try_emplace(function->getCanonicalDecl(), std::move(error));
+    }
   }
   // In most sources there is nothing to find.
   if (declaration != nullptr && (!obstacles_.empty() || !library_names_.empty())) {
     examine(*declaration);
+  }
+}
+
+void BrokenFunctions::watch(const clang::Token& token) {
+  if (token.is(clang::tok::lesslessless)) {
+    launches_.push_back(token.getLocation());
   }
 }
 
@@ -94,14 +124,16 @@ void BrokenFunctions::add(const clang::FunctionDecl& function, Obstacle obstacle
 const Obstacle* BrokenFunctions::obstacle_in(const clang::FunctionDecl& function) const {
   // An instance has the faults of its template, which Clang does not report again.
   const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  const Obstacle* best = nullptr;
   for (const clang::FunctionDecl* candidate : {pattern, &function}) {
     const auto found =
         candidate != nullptr ? obstacles_.find(candidate->getCanonicalDecl()) : obstacles_.end();
-    if (found != obstacles_.end()) {
-      return &found->second;
+    if (found != obstacles_.end() &&
+        (best == nullptr || (best->is_vague && !found->second.is_vague))) {
+      best = &found->second;
     }
   }
-  return nullptr;
+  return best;
 }
 
 void BrokenFunctions::examine(clang::Decl& declaration) {
@@ -137,7 +169,7 @@ void BrokenFunctions::examine_function(clang::FunctionDecl& function) {
       examine_statement(initializer->getInit(), function);
     }
   }
-  examine_statement(function.getBody(), function);
+  examine_statement(body_of(function), function);
 
   const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
   for (const clang::FunctionDecl* candidate :
@@ -216,11 +248,17 @@ void BrokenFunctions::examine_type(clang::QualType type, clang::SourceLocation p
 
 void BrokenFunctions::check_for_lost_instances(const clang::FunctionDecl& function,
                                                const std::string& error) {
-  // Nothing is left of an instance that failed, so it is not known how far it got.
-  const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
-  const clang::Stmt* body =
-      function.getBody() == nullptr && pattern != nullptr ? pattern->getBody() : function.getBody();
-  if (lost_instances_.empty() && !is_librarys(function) && has_unresolved_template(body)) {
+  const clang::Stmt* body = body_of(function);
+  if (!lost_instances_.empty() || body == nullptr || is_librarys(function)) {
+    return;
+  }
+  // Clang drops a statement that it can make nothing of, so launches are counted in the text too.
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
+  const auto is_within = [&](clang::SourceLocation launch) {
+    return sources.isPointWithin(launch, body->getBeginLoc(), body->getEndLoc());
+  };
+  if (has_unresolved_template(body) ||
+      llvm::count_if(launches_, is_within) > count_launches(body)) {
     lost_instances_ = error;
   }
 }

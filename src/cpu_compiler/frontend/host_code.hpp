@@ -34,6 +34,9 @@ class BrokenFunctions {
   /// Call it before the code generator sees anything, with what it is about to see, if any.
   void sweep(clang::Decl* declaration = nullptr);
 
+  /// Sees each token, for the launches among them.
+  void watch(const clang::Token& token);
+
   /// Refuses a function that compiles.
   void add(const clang::FunctionDecl& function, Obstacle obstacle);
 
@@ -58,6 +61,7 @@ class BrokenFunctions {
       errors_;  ///< Likewise: the first in each.
   llvm::DenseSet<const clang::Decl*> examined_;
   llvm::DenseSet<const clang::VarDecl*> followed_;  ///< From the function at hand.
+  std::vector<clang::SourceLocation> launches_;
   std::string lost_instances_;
 };
 

@@ -36,9 +36,10 @@ bool redefines_implicit_macro(const clang::Diagnostic& message) {
 
 }  // namespace
 
-Messages::Messages(clang::CompilerInstance& compiler, Unit& unit,
+Messages::Messages(clang::CompilerInstance& compiler, const Reading& reading, Unit& unit,
                    std::span<const std::string> name_expressions)
     : compiler_(compiler),
+      reading_(reading),
       unit_(unit),
       expressions_(name_expressions),
       printer_(stream_, &compiler.getDiagnosticOpts()) {}
@@ -78,28 +79,52 @@ void Messages::begin(clang::DiagnosticsEngine::Level level, const clang::Diagnos
       .function = compiler_.hasSema() ? compiler_.getSema().getCurFunctionDecl(true) : nullptr,
       .place = message.getLocation(),
       .summary = summary.str().str()};
-  const bool is_excused = current_->function != nullptr && !current_->is_fatal &&
-                          may_be_unreachable(*current_->function);
-  current_->is_dropped = is_excused || redefines_implicit_macro(message);
+  const bool is_in_host_code =
+      current_->function != nullptr && may_be_unreachable(*current_->function);
+  // When every function is the device's too, those that use what only the host has are many. At the
+  // end of the source this is said of calls that did compile, and are undefined if they are
+  // reached.
+  const bool uses_the_hosts =
+      reading_.any_function_on_device && message.getID() == diag::err_ref_bad_target;
+  current_->is_dropped = !current_->is_fatal &&
+                         (is_in_host_code || uses_the_hosts || redefines_implicit_macro(message));
+
+  current_->drops_statement = message.getID() == diag::err_undeclared_var_use;
 
   unit_.lacks_header |= message.getID() == diag::err_pp_file_not_found;
-  if (message.getID() == diag::err_template_kw_missing) {
-    note_missing_keyword(message);
-  }
+  note_omission(message);
 }
 
-/// NVIDIA's compilers need no `template` in `object.sample<4>(x)`, even if the object's type is
-/// a template's parameter. The message is at the name, or at a qualifier before it.
-void Messages::note_missing_keyword(const clang::Diagnostic& message) {
+/// Notes where a source leaves out what NVIDIA's compilers can do without: the `template` in
+/// `object.template sample<4>(x)`, and the space in `extern "C" __global__`.
+void Messages::note_omission(const clang::Diagnostic& message) {
+  const bool lacks_space = message.getID() == diag::err_invalid_string_udl;
+  if (!lacks_space && message.getID() != diag::err_template_kw_missing &&
+      message.getID() != diag::err_bound_member_function) {
+    return;
+  }
   const clang::SourceManager& sources = message.getSourceManager();
   const auto [file, offset] = sources.getDecomposedSpellingLoc(message.getLocation());
-  const llvm::StringRef text = sources.getBufferData(file);
-  const llvm::StringRef summary = current_->summary;
-  const llvm::StringRef name = summary.drop_back().rsplit('\'').second;
-  const std::size_t start = text.find(name, offset);
-  if (const auto entry = sources.getFileEntryRefForID(file);
-      entry && start != llvm::StringRef::npos) {
-    unit_.missing_keywords.push_back({entry->getName().str(), text.size() - start});
+  const auto entry = sources.getFileEntryRefForID(file);
+  if (!entry) {
+    return;
+  }
+
+  llvm::StringRef rest = sources.getBufferData(file).drop_front(offset);
+  if (lacks_space) {
+    if (sources.getBufferData(file).take_front(offset).ends_with("\"C\"")) {
+      unit_.omissions.push_back({entry->getName().str(), rest.size(), " "});
+    }
+    return;
+  }
+  // The message is at the template's name, or at a qualifier before it.
+  llvm::StringRef after = rest.drop_while(is_word_character).ltrim();
+  while (after.consume_front("::")) {
+    rest = after.ltrim();
+    after = rest.drop_while(is_word_character).ltrim();
+  }
+  if (after.starts_with("<")) {
+    unit_.omissions.push_back({entry->getName().str(), rest.size(), "template "});
   }
 }
 
@@ -125,8 +150,10 @@ void Messages::end_message() {
   }
   // What a kernel does with a library's stand-in seldom compiles, and is refused by that name.
   if (message.is_dropped || (message.function != nullptr && contains(text, "LibraryType<"))) {
-    excuses_.push_back(
-        {message.function, {message.place, formatted("this function ({})", error), true}, error});
+    excuses_.push_back({message.function,
+                        {message.place, formatted("this function ({})", error), true},
+                        error,
+                        message.drops_statement});
     return;
   }
 

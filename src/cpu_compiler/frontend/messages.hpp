@@ -23,12 +23,13 @@ struct Obstacle {
 class Messages : public clang::DiagnosticConsumer {
  public:
   struct Excuse {
-    clang::FunctionDecl* function;
+    clang::FunctionDecl* function;  ///< Null if none is the worse for it.
     Obstacle obstacle;
-    std::string error;  ///< "k.cu:12: no member named 'x'".
+    std::string error;             ///< "k.cu:12: no member named 'x'".
+    bool drops_statement = false;  ///< Clang keeps nothing of the statement that it is in.
   };
 
-  Messages(clang::CompilerInstance& compiler, Unit& unit,
+  Messages(clang::CompilerInstance& compiler, const Reading& reading, Unit& unit,
            std::span<const std::string> name_expressions);
 
   void BeginSourceFile(const clang::LangOptions& language,
@@ -47,6 +48,7 @@ class Messages : public clang::DiagnosticConsumer {
     bool is_error = false;
     bool is_fatal = false;
     bool is_dropped = false;
+    bool drops_statement = false;
     bool mixes_spaces = false;
     bool launches_kernel = false;
     clang::FunctionDecl* function = nullptr;
@@ -55,10 +57,11 @@ class Messages : public clang::DiagnosticConsumer {
   };
 
   void begin(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& message);
-  void note_missing_keyword(const clang::Diagnostic& message);
+  void note_omission(const clang::Diagnostic& message);
   void end_message();
 
   clang::CompilerInstance& compiler_;
+  const Reading& reading_;
   Unit& unit_;
   std::span<const std::string> expressions_;
   std::string text_;

@@ -120,7 +120,11 @@ class ParseAction : public clang::ASTFrontendAction {
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
-    adopt_nvidia_dialect(compiler, setting_.reading.any_function_on_device, library_names_);
+    adopt_nvidia_dialect(compiler, setting_.reading.any_function_on_device,
+                         [this](const clang::Token& token) {
+                           library_names_.watch(token);
+                           setting_.broken.watch(token);
+                         });
     compiler.setExternalSemaSource(&library_names_);
     return make_unit_builder(compiler, setting_);
   }
@@ -160,7 +164,7 @@ Unit parse(const Request& request, std::size_t input, std::span<const std::strin
   Unit unit{.name = source.name};
   clang::CompilerInstance compiler;
   compiler.setInvocation(make_invocation(arguments));
-  auto* messages = new Messages(compiler, unit, name_expressions);
+  auto* messages = new Messages(compiler, reading, unit, name_expressions);
   compiler.createDiagnostics(messages);
   compiler.setVerboseOutputStream(llvm::nulls());
   compiler.createFileManager(&files);

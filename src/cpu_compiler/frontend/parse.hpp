@@ -40,7 +40,7 @@ struct Unit {
   // What another reading might mend.
   bool lacks_header = false;
   bool mixes_execution_spaces = false;
-  std::vector<Insertion> missing_keywords;
+  std::vector<Insertion> omissions;
 };
 
 Unit parse(const Request& request, std::size_t input, std::span<const std::string> name_expressions,

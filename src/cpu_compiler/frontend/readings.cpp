@@ -16,8 +16,8 @@ bool mend(Reading& reading, Unit& unit) {
   reading.any_function_on_device |= widens;
 
   // Those that are furthest from the end come first, and so do not move the others.
-  const std::set<Insertion, std::greater<>> insertions(unit.missing_keywords.begin(),
-                                                       unit.missing_keywords.end());
+  const std::set<Insertion, std::greater<>> insertions(unit.omissions.begin(),
+                                                       unit.omissions.end());
   reading.insertions.insert(reading.insertions.end(), insertions.begin(), insertions.end());
   return widens || !insertions.empty();
 }

@@ -10,6 +10,7 @@
 typedef uint32_t cuuint32_t;
 typedef uint64_t cuuint64_t;
 typedef unsigned long long CUdeviceptr;
+typedef unsigned long long CUtexObject, CUsurfObject;
 typedef int CUdevice;
 typedef struct CUstream_st* CUstream;
 typedef struct CUevent_st* CUevent;

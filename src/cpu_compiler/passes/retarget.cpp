@@ -21,10 +21,15 @@ std::vector<Kernel> annotated_kernels(Module& module) {
   NamedMDNode* annotations = module.getOrInsertNamedMetadata("nvvm.annotations");
   for (const MDNode* annotation : annotations->operands()) {
     auto* function = mdconst::dyn_extract_or_null<Function>(annotation->getOperand(0));
+    // A template's instance that several sources have is annotated by each.
+    if (function == nullptr ||
+        any_of(kernels, [&](const Kernel& known) { return known.function == function; })) {
+      continue;
+    }
     const bool is_kernel = any_of(annotation->operands(), [](const MDOperand& operand) {
       return operand.equalsStr("kernel");
     });
-    if (function != nullptr && !function->isDeclaration() && is_kernel) {
+    if (!function->isDeclaration() && is_kernel) {
       kernels.push_back({.name = function->getName().str(), .function = function});
     }
   }

@@ -13,8 +13,8 @@ struct LibraryType {
   constexpr LibraryType(const First&, const Rest&...) {}
 
   __host__ __device__ operator long() const { __builtin_trap(); }
-  template <class Other,
-            class = If<__is_pointer(Other) || __is_enum(Other) || __is_aggregate(Other)>>
+  template <class Other, class = If<__is_pointer(Other) || __is_enum(Other) ||
+                                    __is_aggregate(Other) || __is_same(Other, dim3)>>
   __host__ __device__ operator Other() const {
     __builtin_trap();
   }
@@ -25,4 +25,15 @@ struct LibraryType {
   }
 };
 
+struct Anything {
+  template <class... Parts>
+  constexpr Anything(const Parts&...) {}
+};
+
 }  // namespace __kp
+
+// Clang parses `<<<...>>>` as a call of this. A launch's shape does not matter here, and an error
+// in it would keep its kernel from being instantiated.
+extern "C" __host__ __device__ int cudaConfigureCall(__kp::Anything grid, __kp::Anything block,
+                                                     __kp::Anything shared_bytes = 0,
+                                                     __kp::Anything stream = 0);

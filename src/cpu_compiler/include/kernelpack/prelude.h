@@ -4,12 +4,12 @@
 // These headers are written from NVIDIA's public documentation, and share no text with NVIDIA's.
 #pragma once
 
-#define __CUDACC__
+#define __CUDACC__ 1
 #define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
 #define __CUDACC_VER_BUILD__ 0
-#define __CUDACC_EXTENDED_LAMBDA__
-#define __CUDACC_RELAXED_CONSTEXPR__
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
 #define __CUDA_ARCH_LIST__ __CUDA_ARCH__
 #define __KERNELPACK_CPU__ 1
 #define CCCL_DISABLE_NVTX

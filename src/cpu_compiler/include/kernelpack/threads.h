@@ -14,10 +14,6 @@ namespace cooperative_groups {
 inline namespace __v1 {}
 }  // namespace cooperative_groups
 
-// Clang parses `<<<...>>>` as a call of this.
-extern "C" __host__ __device__ int cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0,
-                                                     cudaStream_t stream = nullptr);
-
 __KP_BEGIN_DEVICE
 extern "C" {
 
