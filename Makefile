@@ -3,7 +3,7 @@
 PYTHON := .venv/bin/python
 JOBS ?= $(shell nproc)
 
-.PHONY: build demo test test-wheel lint format bench sanitize fuzz clean
+.PHONY: build demo test test-toolkits test-wheel lint format bench sanitize fuzz clean
 
 build:
 	cmake --preset default
@@ -20,6 +20,13 @@ test:
 	$(MAKE) build
 	ctest --preset default --parallel $(JOBS)
 	$(PYTHON) -m pytest --numprocesses $(JOBS)
+	scripts/test-toolkits newest
+
+# Downloads a gigabyte or so for each minor version of CUDA.
+test-toolkits:
+	scripts/setup build test
+	$(MAKE) build
+	scripts/test-toolkits all
 
 # Builds the whole project twice more, so it is not part of `test`.
 test-wheel:

@@ -1,11 +1,13 @@
 """Fixtures for every test that drives the command line."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from project import Project
 from servers import Redis, free_port, redis_server, serving
 
 BUILD = Path(os.environ.get("KERNELPACK_BUILD_DIR", Path(__file__).parents[1] / "build")).resolve()
@@ -30,7 +32,7 @@ def wheels_as_toolkit():
     """Where the set-up installed NVIDIA's wheels, shows them to programs outside the build too."""
     wheels = (BUILD / "nvidia/cu13").resolve()
     with pytest.MonkeyPatch.context() as patch:
-        if wheels.is_dir():
+        if wheels.is_dir() and "KERNELPACK_CUDA_PATH" not in os.environ:
             patch.setenv("CUDA_HOME", str(wheels))
             patch.setenv("PATH", str(wheels / "bin"), prepend=os.pathsep)
         yield
@@ -56,10 +58,38 @@ def kernelpack():
     return run
 
 
+@pytest.fixture
+def project(kernelpack, tmp_path):
+    return Project(kernelpack, tmp_path / "a földer")
+
+
 @pytest.fixture(scope="session")
-def gpu(kernelpack):
+def doctor(kernelpack):
+    """What `kernelpack doctor` says of each thing that it found."""
+    rows = (
+        re.split(r"\s{2,}", line, maxsplit=2) for line in kernelpack("doctor").stdout.splitlines()
+    )
+    return {name: detail for name, state, detail in rows if state == "found"}
+
+
+@pytest.fixture(scope="session")
+def cuda_version(doctor):
+    """NVRTC's: (13, 0)."""
+    return tuple(map(int, doctor["NVRTC"].split(",")[0].split(".")))
+
+
+@pytest.fixture(scope="session")
+def nvcc(doctor):
+    """The program. Skips a test where the toolkit has none."""
+    if "nvcc" not in doctor:
+        pytest.skip("needs nvcc")
+    return Path(doctor["nvcc"].split(", ")[1])
+
+
+@pytest.fixture(scope="session")
+def gpu(doctor):
     """Skips a test where there is no GPU."""
-    if "no gpu can be used" in kernelpack("doctor").stdout.lower():
+    if "Driver" not in doctor:
         pytest.skip("needs a GPU")
 
 

@@ -197,6 +197,21 @@ def test_the_log_says_why_something_compiled(kernelpack, tmp_path):
     assert json.loads(kernelpack("cache", "clear", "--json", env=env).stdout)["entries"] == 0
 
 
+def test_the_log_says_which_source_or_option_changed(project):
+    env = {"KERNELPACK_LOG": "info", "KERNELPACK_CACHE_DIR": project.folder / "cache"}
+
+    def reason(source, *flags):
+        return project.build(source, *flags, target="sm_90", env=env).stderr.partition("because ")[
+            2
+        ]
+
+    reason(SAXPY, "-DN=4")
+    assert reason(SAXPY + "\n", "-DN=4") == "k.cu has changed\n"
+    assert (
+        reason(SAXPY + "\n", "-DN=8") == "-DN=8 is a new option and -DN=4 is no longer an option\n"
+    )
+
+
 def test_a_full_disk_costs_the_cache_one_warning_and_the_output_nothing(kernelpack, tmp_path):
     (tmp_path / "k.cu").write_text(SAXPY)
     (tmp_path / "k.kpk").write_text("before")

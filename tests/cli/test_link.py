@@ -21,10 +21,8 @@ def run(kernelpack, tmp_path):
 
 
 @pytest.fixture
-def nvcc(tmp_path):
-    if not shutil.which("nvcc"):
-        pytest.skip("needs nvcc")
-    return lambda *words: subprocess.run(["nvcc", *words], cwd=tmp_path, check=True)
+def nvcc(nvcc, tmp_path):
+    return lambda *words: subprocess.run([nvcc, *words], cwd=tmp_path, check=True)
 
 
 def lz4_flags():
@@ -162,3 +160,18 @@ def test_the_example_launches_ptx_from_the_device(run, build_folder, tmp_path):
     run("launch", pack, "fill_triangle", "--grid", 1, "--block", 64, 64, "out:r.npy:float32:64x64")
     row, column = np.indices((64, 64))
     np.testing.assert_array_equal(np.load(tmp_path / "r.npy"), np.tril(2 * column + 100 * row))
+
+
+@pytest.mark.parametrize(
+    "flags", [(), ("-G",), ("-Xptxas", "-O2")], ids=["plain", "debug", "options"]
+)
+def test_a_fatbin_whose_members_are_compressed_together_is_read(
+    run, nvcc, tmp_path, cuda_version, flags
+):
+    if cuda_version < (13, 5):
+        pytest.skip("needs an nvcc that has --concat")
+    (tmp_path / "g.cu").write_text("__global__ void g(float* x) { *x = 1; }")
+    codes = [f"-gencode=arch=compute_{n},code=[sm_{n},compute_{n}]" for n in (80, 90)]
+    nvcc("-fatbin", "--concat", *codes, *flags, "g.cu")
+    targets = ("sm_80", "sm_90", "compute_80", "compute_90")
+    assert kernels_of(run, "g.fatbin") == {target: ["g(float*)"] for target in targets}

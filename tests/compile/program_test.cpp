@@ -129,6 +129,25 @@ __global__ void k(int* x) {
   EXPECT_GT(Program(source, sm_90).compile().kernel("k").resources.shared_bytes, 0U);
 }
 
+TEST(Program, TakesAWholeFileAndItsHeadersInMemoryThroughNvcc) {
+  if (!find_in_toolkit(ToolkitPart::nvcc)) {
+    GTEST_SKIP() << "needs nvcc";
+  }
+  const Scratch scratch;
+  scratch.write("disk.h", "#define DISK 40");
+  scratch.write("sub/memory.h", "#error");
+  Source source = Source::from_file(scratch.write(
+      "k.cu", "#include \"disk.h\"\n#include \"sub/memory.h\"" + store_kernel + "int main() {}"));
+  source.headers = {{"sub/memory.h", "#define VALUE (DISK + 2)"}};
+  Program program(source, sm_90);
+  EXPECT_EQ(constant_in(program.compile()), 42);
+  EXPECT_EQ(program.backend(), CompilerBackend::nvcc);
+
+  source.headers["../outside.h"] = "";
+  EXPECT_ERROR(Program(source, sm_90, {.compiler = "nvcc"}).compile(), invalid_argument,
+               "../outside.h");
+}
+
 TEST(Program, ReportsSpills) {
   const Source hungry{.code = R"(
 __global__ void k(float* x) {

@@ -13,6 +13,8 @@ TEST(Names, DemanglesKernels) {
   EXPECT_THAT(*step.parameter_types, ElementsAre("float const*", "std::pair<int, int>"));
   EXPECT_EQ(demangle("_ZN33_GLOBAL__N__00000000_4_k_cu__Z1gi2anEPi").name, "an");
   EXPECT_EQ(demangle("_ZN27_INTERNAL_00000000_4_k_cu_k5tableE").name, "table");
+  EXPECT_EQ(demangle("__nv_static_18__b60668df_4_p_cu_c__Z2stPi").name, "st");
+  EXPECT_EQ(demangle("_ZL5table.1").name, "table");
   EXPECT_FALSE(demangle("saxpy").parameter_types);
   EXPECT_EQ(demangle("f").name, "f") << "a C name is not a mangled type";
 }

@@ -1,6 +1,7 @@
 """Sources, headers, options and errors, as the cpu target sees them."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -143,8 +144,8 @@ def test_the_toolkits_headers_are_never_read(project):
     text = "#include <cuda_fp16.h>\n#include <mine.h>\n" + kernel("*out = __half(VALUE);")
     project.build(text, "-Itoolkit")
     assert project.values() == [3]
-    for name in ("cublas_v2.h", "crt/a.h"):
-        assert f"'{name}' file not found" in project.error(f"#include <{name}>", "-Itoolkit")
+    project.build("#include <cublas_v2.h>\n" + kernel(""), "-Itoolkit")
+    assert "'crt/a.h' file not found" in project.error("#include <crt/a.h>", "-Itoolkit")
 
 
 def test_signatures_variables_and_name_expressions(project):
@@ -312,13 +313,13 @@ def test_our_headers_suit_every_standard(project, standard, year):
     assert project.values() == [year]
 
 
-def test_unannotated_functions_need_default_device(project):
-    text = "#include <cmath>\nfloat root(float x) { return std::sqrt(x); }\n" + kernel(
-        "*out = root(9);"
-    )
-    assert "__host__ function" in project.error(text)
-    project.build(text, "-default-device")
+@pytest.mark.parametrize("options", [(), ("-default-device",)])
+def test_unannotated_functions_are_called_from_kernels(project, options):
+    text = "#include <cmath>\nfloat root(float x) { return std::sqrt(x); }\n"
+    project.build(text + kernel("*out = root(9);"), *options)
     assert project.values() == [3]
+    text = "#include <cstdio>\nint ask() { return getchar(); }\n" + kernel("*out = ask();")
+    assert re.search("main.cu:2: .*'getchar'", project.error(text, *options))
 
 
 def test_debug_builds_run(project):

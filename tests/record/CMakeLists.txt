@@ -1,1 +1,2 @@
-kernelpack_add_test(record_test SOURCES model_test.cpp replay_test.cpp LIBRARIES kernelpack::record)
+kernelpack_add_test(record_test SOURCES model_test.cpp replay_test.cpp LIBRARIES kernelpack::record
+  USES_TOOLKIT)
