@@ -1,12 +1,15 @@
 #include "compile/pipeline.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "compile/cuda_compiler.hpp"
 #include "compile/link/link.hpp"
 #include "compile/link/link_check.hpp"
 #include "compile/nvvm_compiler.hpp"
 #include "compile/worker.hpp"
+#include "core/attributes.hpp"
+#include "core/log.hpp"
 #include "core/nvcc_flags.hpp"
 #include "core/target_choice.hpp"
 #include "core/text.hpp"
@@ -51,7 +54,7 @@ Image compile_source(const Job& job, std::size_t index, StepGoal goal, Trail& tr
                                        : compile_nvvm(source, job.request, goal.output, trail);
 }
 
-Image link_job(const Job& job, Target target, Trail& trail) {
+std::vector<LinkInput> compile_for_linker(const Job& job, Target target, Trail& trail) {
   const Request& request = job.request;
   const bool lto = (request.options.lto || target.kind() == Target::Kind::ptx) &&
                    linker_for(request.options) == CompilerBackend::nvjitlink;
@@ -74,7 +77,53 @@ Image link_job(const Job& job, Target target, Trail& trail) {
     }
     inputs.push_back(std::move(input));
   }
-  return link_inputs(std::move(inputs), target, request.options, trail);
+  return inputs;
+}
+
+/// A `static` kernel or variable that two inputs have under one symbol, if there is one. nvcc
+/// marks each with its file, and NVRTC does not, so that the linked code cannot tell them apart.
+std::optional<std::string> find_static_twin(std::span<const LinkInput> inputs) {
+  std::set<std::string> seen;
+  for (const LinkInput& input : inputs) {
+    if (!input.readable) {
+      continue;
+    }
+    const Image& image = *input.readable;
+    for (const Symbol& symbol : symbols_of(image, input.name).symbols) {
+      const bool is_listed =
+          std::ranges::count(image.kernels, symbol.name, &KernelInfo::lowered_name) > 0 ||
+          std::ranges::count(image.variables, symbol.name, &VariableInfo::lowered_name) > 0;
+      if (is_listed && symbol.linkage == Symbol::Linkage::internal &&
+          !seen.insert(symbol.name).second) {
+        return symbol_text(symbol.name);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Image link_job(const Job& job, Target target, Trail& trail) {
+  std::vector<LinkInput> inputs = compile_for_linker(job, target, trail);
+  std::optional<std::string> twin = find_static_twin(inputs);
+
+  if (twin && !job.request.options.compiler && is_file(job.nvcc.program)) {
+    Job with_nvcc = job;
+    with_nvcc.request.options.compiler = "nvcc";
+    try {
+      Trail second_trail;
+      inputs = compile_for_linker(with_nvcc, target, second_trail);
+      trail = std::move(second_trail);
+      twin = find_static_twin(inputs);
+    } catch (const Error& refusal) {
+      log_at(LogLevel::info, "nvcc could not tell the two of {} apart: {}", *twin, refusal.what());
+    }
+  }
+
+  Image image = link_inputs(std::move(inputs), target, job.request.options, trail);
+  if (twin) {
+    image.attributes[attribute::static_twin] = *twin;
+  }
+  return image;
 }
 
 bool defines_something(const Image& image) {

@@ -46,6 +46,14 @@ ModuleDefinition join_modules(std::span<const ModuleDefinition* const> members) 
 
 Image image_of_member(Image program, const ModuleDefinition& member,
                       std::span<const ModuleDefinition* const> members) {
+  if (const auto twin = program.attributes.find(attribute::static_twin);
+      twin != program.attributes.end()) {
+    fail(ErrorKind::link,
+         "Two files have a static {}, and NVRTC gives both one symbol. Rename one, or build with "
+         "--compiler nvcc.",
+         twin->second);
+  }
+
   // What comes from an input that is no member's own belongs to all of them.
   const auto is_anothers = [&](const auto& info) {
     const auto origins =

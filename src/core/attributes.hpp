@@ -24,6 +24,8 @@ inline constexpr const char* block_size = "cpu.block_size";
 inline constexpr std::string_view linked_from = "link.inputs ";
 /// Of an image that several modules were linked into. They load it once, and share its variables.
 inline constexpr const char* shared_program = "link.program";
+/// Of a linked image: a `static` kernel or variable that two inputs had under one symbol.
+inline constexpr const char* static_twin = "link.twin";
 
 }  // namespace attribute
 

@@ -55,10 +55,6 @@ FOR_NVRTC = {
         __device__ int half_of(int);
         int half_of(int x) { return x / 2; }
         __global__ void k(int* out) { *out = half_of(84 + *out); }""",
-    "nvcc's macros and spacing": """
-        #if __CUDACC__
-        extern "C"__global__ void k(int* out) { *out = 42; }
-        #endif""",
     "the least and most of a list": """
         #include <algorithm>
         __global__ void k(int* out) { *out = std::max({*out, 40, 3}) + std::min({7, 2, 9}); }""",
@@ -72,6 +68,10 @@ FOR_NVRTC = {
 }
 
 FOR_NVCC = {
+    "nvcc's macros and spacing": """
+        #if __CUDACC__
+        extern "C"__global__ void k(int* out) { *out = 42; }
+        #endif""",
     "templates without their keywords": """
         #define PLUS(object, n) object.plus<n>(0)
         template <class T> struct Base { __device__ T flip(T x) { return -x; } };

@@ -37,11 +37,8 @@ def result(pack, name, device):
     return int(np.asarray(out.to_device("cpu"))[0])
 
 
-@pytest.mark.parametrize("compiler", ["nvrtc", "nvcc"])
-def test_files_share_functions_and_variables(project, request, device, target, compiler):
-    if compiler == "nvcc":
-        request.getfixturevalue("nvcc")
-    assert build(project, target, "--compiler", compiler, a=FIRST, b=SECOND).stderr == ""
+def test_files_share_functions_and_variables_and_keep_their_statics(project, nvcc, device, target):
+    assert build(project, target, a=FIRST, b=SECOND).stderr == ""
     assert project.names(module=0) == ["add", "both<5>", "which"]
     assert project.names(module=1) == ["both<5>", "report", "which"]
     assert project.names("variables", module=1) == ["own", "total"]
@@ -52,7 +49,20 @@ def test_files_share_functions_and_variables(project, request, device, target, c
     assert result(kp.Pack(project.folder / "k.kpk"), "report", device) == 0
 
 
-def test_the_default_targets_take_a_shared_program(project):
+def test_nvrtc_alone_links_a_shared_program(project, device, target):
+    second = SECOND.replace("own", "own_b").replace("which", "which_b")
+    assert build(project, target, "--compiler", "nvrtc", a=FIRST, b=second).stderr == ""
+    pack = kp.Pack(project.folder / "k.kpk")
+    names = ("add", "add", "report", "which", "which_b")
+    assert [result(pack, name, device) for name in names] == [6, 12, 12, 1, 2]
+
+
+def test_statics_that_nvrtc_cannot_tell_apart_are_named(project):
+    done = build(project, "sm_90", "--compiler", "nvrtc", a=FIRST, b=SECOND, status=1)
+    assert "Two files have a static" in done.stderr
+
+
+def test_the_default_targets_take_a_shared_program(project, nvcc):
     build(project, "sm_80,sm_90,compute_80,cpu", a=FIRST, b=SECOND)
     assert project.names(module=1) == ["both<5>", "report", "which"]
 

@@ -91,9 +91,8 @@ class NvrtcCompile {
       trail.untraced = true;
       trail.warnings.push_back(
           formatted("kernelpack cannot see which headers NVRTC {} reads. So its code is not "
-                    "cached, may hold this machine's "
-                    "paths, and takes libcu++'s int64_t for a long long. Use --compiler nvcc, or "
-                    "another toolkit.",
+                    "cached, may hold this machine's paths, and takes libcu++'s int64_t for a "
+                    "long long. Use --compiler nvcc, or another toolkit.",
                     version_text(nvrtc().version())));
     }
 

@@ -265,8 +265,9 @@ class UnitBuilder : public clang::MultiplexConsumer {
     if (!definition.isExternallyVisible()) {
       unit_.declared.local_symbols.emplace(function.getName());
     }
-    if (definition.isTemplateInstantiation() || definition.isInlined()) {
-      function.setLinkage(llvm::GlobalValue::WeakODRLinkage);  // Other sources may have it too.
+    // It must outlast a link in which nothing calls it, and other sources may have it too.
+    if (definition.isTemplateInstantiation() || function.isDiscardableIfUnused()) {
+      function.setLinkage(llvm::GlobalValue::WeakODRLinkage);
     }
     for (llvm::Argument& argument : function.args()) {
       if (options_.restrict_pointers && argument.getType()->isPointerTy()) {

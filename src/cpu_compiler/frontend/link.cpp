@@ -75,7 +75,14 @@ void rename_local_symbols(Unit& unit, std::span<const Unit> units) {
     const std::string renamed = formatted("{}.{}", symbol, &unit - units.data());
     auto* object = llvm::cast<llvm::GlobalObject>(unit.module->getNamedValue(symbol));
     object->setName(renamed);
-    object->setComdat(nullptr);
+    if (llvm::Comdat* group = object->getComdat()) {
+      // Even an empty group of the old name would make the linker drop the other unit's.
+      llvm::Comdat* own = unit.module->getOrInsertComdat(renamed);
+      for (llvm::GlobalObject* member : llvm::to_vector(group->getUsers())) {
+        member->setComdat(own);
+      }
+      unit.module->getComdatSymbolTable().erase(group->getName());
+    }
 
     if (auto kernel = declared.kernels.extract(symbol)) {
       declared.kernels[renamed] = std::move(kernel.mapped());
