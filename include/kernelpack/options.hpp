@@ -90,6 +90,7 @@ struct Options {
   std::vector<std::string> host_options;
   std::vector<std::string> generate_code;       ///< "arch=compute_80,code=sm_86".
   std::vector<std::string> warnings_as_errors;  ///< Kinds of warning: "all-warnings".
+  bool extended_lambda = false;
   bool cpu_skip_unsupported = false;
 
   /// Reads flags as nvcc spells them: `-Iinclude`, `-D N=4`, `--std=c++20`, `-rdc`. Those that

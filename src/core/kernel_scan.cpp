@@ -136,7 +136,7 @@ std::vector<ScannedKernel> scan_kernels(Tokens tokens) {
   std::size_t start = 0;
   for (std::size_t i = 0; i < tokens.size() && enclosures.size() < deepest; ++i) {
     const std::string_view token = tokens[i];
-    if (token != "{" && token != "}" && token != ";") {
+    if (token.front() != '{' && token.front() != '}' && token.front() != ';') {
       continue;
     }
     const Tokens head = tokens.subspan(start, i - start);

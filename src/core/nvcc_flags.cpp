@@ -13,8 +13,7 @@ namespace {
 
 /// They ask for what is so anyway.
 constexpr std::string_view flags_of_defaults =
-    "c compile dw device-w no-cache m64 err-no display-error-number extended-lambda "
-    "expt-extended-lambda expt-relaxed-constexpr";
+    "c compile dw device-w no-cache m64 err-no display-error-number expt-relaxed-constexpr";
 
 constexpr std::string_view forwarding_flags =
     "forward-unknown-to-host-compiler forward-unknown-opts";

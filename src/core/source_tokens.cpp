@@ -38,38 +38,60 @@ std::size_t raw_literal_length(std::string_view text) {
 
 /// Of a word, a number, a raw string or a single mark.
 std::size_t word_length(std::string_view text) {
+  if (!is_word_character(text.front())) {
+    return 1;
+  }
   const bool number = text.front() >= '0' && text.front() <= '9';
   std::size_t length = 1;
-  while (is_word_character(text.front()) && length < text.size() &&
+  while (length < text.size() &&
          (is_word_character(text[length]) || (number && text[length] == '\''))) {
     ++length;
   }
+
   const std::string_view word = text.substr(0, length);
-  const bool raw = word == "R" || word == "u8R" || word == "uR" || word == "UR" || word == "LR";
+  const bool raw = word.ends_with('R') &&
+                   (word == "R" || word == "u8R" || word == "uR" || word == "UR" || word == "LR");
   return raw ? length + raw_literal_length(text.substr(length)) : length;
+}
+
+template <class OnCode, class OnDirective>
+void for_each_token(std::string_view text, OnCode on_code, OnDirective on_directive) {
+  while (!text.empty()) {
+    const char first = text.front();
+    std::size_t length = 1;
+    if (first == '#') {
+      length = logical_line_length(text);
+      on_directive(text.substr(0, length));
+    } else if (first == '/' && text.starts_with("//")) {
+      length = logical_line_length(text);
+    } else if (first == '/' && text.starts_with("/*")) {
+      length = std::min(text.find("*/", 2), text.size()) + 2;
+    } else if (static_cast<unsigned char>(first) > ' ') {
+      length = first == '"' || first == '\'' ? literal_length(text) : word_length(text);
+      on_code(text.substr(0, length));
+    }
+    text.remove_prefix(std::min(length, text.size()));
+  }
 }
 
 }  // namespace
 
 SourceTokens tokenize(std::string_view text) {
+  constexpr std::size_t usual_bytes_a_token = 4;
   SourceTokens tokens;
-  while (!text.empty()) {
-    std::size_t length = 1;
-    if (text.starts_with('#')) {
-      length = logical_line_length(text);
-      tokens.directives.push_back(text.substr(0, length));
-    } else if (text.starts_with("//")) {
-      length = logical_line_length(text);
-    } else if (text.starts_with("/*")) {
-      length = std::min(text.find("*/", 2), text.size()) + 2;
-    } else if (static_cast<unsigned char>(text.front()) > ' ') {
-      const bool literal = text.starts_with('"') || text.starts_with('\'');
-      length = literal ? literal_length(text) : word_length(text);
-      tokens.code.push_back(text.substr(0, length));
-    }
-    text.remove_prefix(std::min(length, text.size()));
-  }
+  tokens.code.reserve(text.size() / usual_bytes_a_token);
+  for_each_token(
+      text, [&](std::string_view token) { tokens.code.push_back(token); },
+      [&](std::string_view directive) { tokens.directives.push_back(directive); });
   return tokens;
+}
+
+std::vector<std::string_view> directives_of(std::string_view text) {
+  std::vector<std::string_view> directives;
+  for_each_token(
+      text, [](std::string_view /*token*/) {},
+      [&](std::string_view directive) { directives.push_back(directive); });
+  return directives;
 }
 
 std::string_view directive_name(std::string_view directive) {

@@ -13,6 +13,7 @@ struct SourceTokens {
 };
 
 SourceTokens tokenize(std::string_view text);
+std::vector<std::string_view> directives_of(std::string_view text);
 
 /// "include" for `# include <a.h>`.
 std::string_view directive_name(std::string_view directive);

@@ -187,6 +187,19 @@ def test_a_librarys_constant_never_becomes_a_number(project):
     assert "k.cu:2" in project.build(source, target="cpu", status=1).stderr
 
 
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "struct S { char bytes[sizeof(cublasMath_t)]; };",
+        "enum { n = sizeof(cublasMath_t) }; using S = char[n];",
+        "template <int N> struct A { char bytes[N]; }; using S = A<alignof(cublasMath_t)>;",
+    ],
+)
+def test_a_librarys_size_never_shapes_a_type(project, declaration):
+    source = declaration + "\n__global__ void k(int* out) { *out = sizeof(S); }"
+    assert "cublasMath_t" in project.build(source, target="cpu", status=1).stderr
+
+
 def test_an_error_in_host_code_never_reaches_a_kernel_unseen(project):
     source = """
         template <class Work> __global__ void k(int* out, Work work) { *out = work(); }

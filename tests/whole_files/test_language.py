@@ -114,6 +114,12 @@ def test_nvcc_and_clang_agree(project, device, target, case, nvcc):
     assert project.values(device) == [42]
 
 
+def test_extended_lambda_brings_its_header(project, device, target, nvcc):
+    source = "__global__ void k(int* out) { *out = std::plus<int>()(*out + 40, 2); }"
+    project.build(source, "--extended-lambda", target=target)
+    assert project.values(device) == [42]
+
+
 @pytest.mark.parametrize("compiler", ["nvrtc", "nvcc"])
 @pytest.mark.parametrize("case", ["int64_t is long", "implicit names", "long double"])
 def test_both_gpu_compilers_give_the_same_constant(project, request, compiler, case):

@@ -116,7 +116,7 @@ class NvccCompile {
 
   std::vector<std::string> planning_flags() const {
     std::vector<std::string> all = flags();
-    all.insert(all.end(), {"--expt-relaxed-constexpr", "--extended-lambda", "-o", "code"});
+    all.insert(all.end(), {"--expt-relaxed-constexpr", "-o", "code"});
     if (options_.lto) {
       all.front() = architecture_flag(with_kind(job_.request.target, Target::Kind::cubin));
       all.insert(all.end(), {"-ltoir", "-rdc=true"});
@@ -216,6 +216,11 @@ class NvccCompile {
     cicc.value_of("--orig_src_path_name") = formatted("/{}/{}", seed, NvccPlan::source_name);
     if (plan_.version() >= 129 && !options_.random_seed) {
       cicc.words.insert(cicc.words.begin() + 1, {"--frandom-seed", seed});
+    }
+
+    // Given to nvcc itself, this would bring in <functional>, which slows a small program by half.
+    if (!cicc.has("--extended-lambda")) {
+      cicc.words.insert(cicc.words.begin() + 1, "--extended-lambda");
     }
 
     const auto attempt = [&](bool with_probes) {

@@ -52,7 +52,7 @@ class DependencyFinder {
 
   void follow_includes() {
     std::vector<std::string> open_folders = {source_root_};
-    for (const std::string_view directive : tokenize(source_.text).directives) {
+    for (const std::string_view directive : directives_of(source_.text)) {
       const std::string_view name = directive_name(directive);
       if (const auto marker = LineMarker::read(directive); marker && marker->enters_file()) {
         note(marker->file);
@@ -73,7 +73,7 @@ class DependencyFinder {
     if (!is_users && !contains(text, "has_include") && !contains(text, "HAS_INCLUDE")) {
       return;
     }
-    for (const std::string_view directive : tokenize(text).directives) {
+    for (const std::string_view directive : directives_of(text)) {
       const std::string_view name = directive_name(directive);
       if (name == "define") {
         follow_macro(directive.substr(std::min(directive.find_first_of("<\""), directive.size())),

@@ -178,7 +178,7 @@ class HostPreprocessor {
   std::string with_portable_markers(std::string_view text) const {
     std::string rewritten;
     const char* copied = text.data();
-    for (const std::string_view directive : tokenize(text).directives) {
+    for (const std::string_view directive : directives_of(text)) {
       if (auto marker = LineMarker::read(directive); marker && marker->file != main_name()) {
         marker->file = portable(marker->file);
         rewritten.append(copied, directive.data()).append(marker->text());

@@ -92,6 +92,7 @@ std::string preamble(const Options& options, Preamble kind) {
     for (const std::string_view header : split(implicit_headers, ' ')) {
       text += formatted("#include <{}>\n", header);
     }
+    text += options.extended_lambda ? "#include <functional>\n" : "";
   }
   for (const std::string& header : options.pre_includes) {
     text += formatted("#include \"{}\"\n", one_line(header, "header name"));
