@@ -55,8 +55,8 @@ def compare_with_nvcc(what: str, source: str, nvcc: str, folder: Path) -> None:
         rounds=11,
     )
     print(
-        f"{what:24} nvcc {1e3 * alone:6.0f} ms   cold {1e3 * cold:6.0f} ms, ratio {cold / alone:.2f}"
-        f"   hit {1e3 * hit:5.1f} ms, {alone / hit:.0f} times as quick",
+        f"{what:24} nvcc {1e3 * alone:6.0f} ms   cold {1e3 * cold:6.0f} ms, "
+        f"ratio {cold / alone:.2f}   hit {1e3 * hit:5.1f} ms, {alone / hit:.0f} times as quick",
         flush=True,
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 
 
 class Project:
-    """Unless a test says otherwise, the source is k.cu, the pack k.kpk and a kernel `k(int* out)`."""
+    """By default the source is k.cu, the pack k.kpk and a kernel `k(int* out)`."""
 
     def __init__(self, kernelpack, folder):
         self.kernelpack = kernelpack

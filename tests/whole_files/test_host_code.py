@@ -34,7 +34,8 @@ void run(int* out, int count) {
   cudaDeviceProp properties;
   cudaGetDeviceProperties(&properties, 0);
   const int blocks = min(properties.multiProcessorCount, int(ceil(sqrt(count))));
-  if (cudaFuncSetAttribute(fill<T, 2>, cudaFuncAttributeMaxDynamicSharedMemorySize, 8) == cudaSuccess) {
+  if (cudaFuncSetAttribute(fill<T, 2>, cudaFuncAttributeMaxDynamicSharedMemorySize, 8) ==
+      cudaSuccess) {
     fill<T, 3><<<blocks, omp_get_max_threads()>>>(out);
   }
 }
@@ -147,7 +148,9 @@ def test_eigen_works_on_every_target(project, device, target, nvcc):
 
 @pytest.mark.parametrize("target", ["sm_90", "cpu"])
 def test_a_file_of_only_templates_names_them(project, target):
-    source = "template <class T> __global__ void first(T*) {}\ntemplate <int N> __global__ void second() {}"
+    source = """
+        template <class T> __global__ void first(T*) {}
+        template <int N> __global__ void second() {}"""
     assert "kernels first, second" in project.build(source, target=target, status=1).stderr
 
 
@@ -181,9 +184,11 @@ def test_a_refused_kernel_can_be_left_out(project, attribute, statement, what):
 
 
 def test_a_librarys_constant_never_becomes_a_number(project):
-    source = "constexpr int size = sizeof(CUDA_MEMCPY2D_st);\n__global__ void k(int* out) { *out = size; }"
+    source = """constexpr int size = sizeof(CUDA_MEMCPY2D_st);
+        __global__ void k(int* out) { *out = size; }"""
     assert "CUDA_MEMCPY2D_st" in project.build(source, target="cpu", status=1).stderr
-    source = "template <int N> __global__ void k(int* out) { *out = N; }\nvoid run() { k<CUBLAS_OP_T><<<1, 1>>>(0); }"
+    source = """template <int N> __global__ void k(int* out) { *out = N; }
+        void run() { k<CUBLAS_OP_T><<<1, 1>>>(0); }"""
     assert "k.cu:2" in project.build(source, target="cpu", status=1).stderr
 
 
@@ -215,8 +220,10 @@ def test_an_error_in_host_code_never_reaches_a_kernel_unseen(project):
     [
         "void run() { fill<<<1, 1>>>(missing()); }",
         "void run() { fill<int><<<missing, 1>>>(0); }",
-        "template <class T> void launch(T x) { fill<<<1, 1>>>(x); } void run() { launch(missing); }",
-        "template <class T> void run(T x) { if (missing(x)) fill<<<1, 1>>>(x); } template void run(int*);",
+        "template <class T> void launch(T x) { fill<<<1, 1>>>(x); } "
+        "void run() { launch(missing); }",
+        "template <class T> void run(T x) { if (missing(x)) fill<<<1, 1>>>(x); } "
+        "template void run(int*);",
     ],
 )
 def test_host_code_that_may_have_lost_an_instance_is_named(project, host_code):

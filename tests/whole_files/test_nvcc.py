@@ -18,7 +18,8 @@ def needs_nvcc(nvcc):
 def build(project, text, *flags, **options):
     """Gives "compiled 1" or "cached 1", with the value that the kernel stores."""
     done = project.build(text + STORE + MAIN, "--json", *flags, target="sm_90", **options)
-    return f"{'cached' if json.loads(done.stdout)['cached'] else 'compiled'} {project.stored_constant()}"
+    how = "cached" if json.loads(done.stdout)["cached"] else "compiled"
+    return f"{how} {project.stored_constant()}"
 
 
 def compiler(project):

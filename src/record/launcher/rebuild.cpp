@@ -201,7 +201,10 @@ class Rebuild {
     Session::deposit(folder / "source", encode_source(source));
     const CommandStatus status =
         run_process(std::vector<std::string>{worker_, folder / "source", folder / "result"},
-                    {environment_without_stand_ins(), request.working_folder, log, log});
+                    {.environment = environment_without_stand_ins(),
+                     .working_folder = request.working_folder,
+                     .output_file = log,
+                     .error_file = log});
     Parts parts = status.exit_code == 0 ? decode_parts(read_file(folder / "result")) : Parts();
     Manifest manifest = parts.empty() ? Manifest() : decode_manifest(parts[manifest_label]);
     if (parts.empty() || (manifest.status != 0 && original.manifest.status == 0)) {
