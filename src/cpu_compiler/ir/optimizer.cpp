@@ -111,8 +111,10 @@ void run_passes(Module& module, StringRef pipeline) {
 }
 
 void normalize_control_flow(Function& function) {
+  // Lowering a switch can leave a dead loop, in which a pointer is defined by itself.
+  run_passes(function, "lower-switch");
   EliminateUnreachableBlocks(function);
-  run_passes(function, "lower-switch,fix-irreducible,loop-simplify,lcssa");
+  run_passes(function, "fix-irreducible,loop-simplify,lcssa");
 }
 
 }  // namespace kp::cpu_compiler
