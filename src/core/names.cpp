@@ -142,10 +142,32 @@ std::string name_to_match(const VariableInfo& variable, bool /*with_parameters*/
   return variable.name;
 }
 
-/// One spelling for `long` and `long long`. GPU code in older packs has the second for
-/// `int64_t`, so either may be asked for when the other was built.
-std::string with_one_long(std::string_view name) {
-  return replace_all(canonical_name(name), "long long", "long");
+/// Gives `k<f>` for `k<&f>`, and for `k<&(void f(int))>`. Which of those a symbol demangles to
+/// depends on the scope that its compiler gave `f`.
+std::string with_bare_functions(std::string name) {
+  // From the right, so that a function's own template arguments are done before it is.
+  for (std::size_t at = name.size(); at > 0 && (at = name.rfind('&', at - 1)) != nowhere;) {
+    const std::string_view before = trim(std::string_view(name).substr(0, at));
+    if (!before.ends_with('<') && !before.ends_with(',')) {
+      continue;
+    }
+    name.erase(at, 1);
+    if (name[at] != '(') {
+      continue;
+    }
+    std::size_t end = at + 1;
+    for (int depth = 1; depth > 0 && end < name.size(); ++end) {
+      depth += nesting_change(name[end]);
+    }
+    name.replace(at, end - at, split_signature(name.substr(at + 1, end - at - 2)).name);
+  }
+  return name;
+}
+
+/// For a second look, when no name matches as it is. GPU code in older packs has `long long` for
+/// `int64_t`, so either kind of `long` may be asked for when the other was built.
+std::string loose_name(std::string_view name) {
+  return replace_all(canonical_name(with_bare_functions(std::string(name))), "long long", "long");
 }
 
 template <class Info>
@@ -184,7 +206,7 @@ template <class Info>
 std::vector<const Info*> best_matches(const std::vector<Info>& candidates, const Image& image,
                                       std::string_view name) {
   const auto matches = best_matches(candidates, image, name, canonical_name);
-  return matches.empty() ? best_matches(candidates, image, name, with_one_long) : matches;
+  return matches.empty() ? best_matches(candidates, image, name, loose_name) : matches;
 }
 
 }  // namespace
