@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <new>
 #include <thread>
@@ -95,6 +96,10 @@ int serve_jobs(const std::function<Outcome(const Job&)>& compile) {
     write_log("this is a worker that kernelpack starts itself. Use `kernelpack build`.");
     return 2;
   }
+
+  // Servers often ignore this signal, and then the status of a tool that a worker runs is lost.
+  std::signal(SIGCHLD, SIG_DFL);
+
   static std::atomic<bool> busy = false;
   exit_on_hangup_while(busy);
   while (const auto message = receive_message(worker_socket)) {

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 
 import pytest
 from project import Project
@@ -39,6 +40,13 @@ def test_without_a_host_compiler_only_host_code_is_refused(project):
     project.build(STORE, "-DVALUE=2", **options)
     message = project.build(STORE + MAIN, "-DVALUE=2", status=1, **options).stderr
     assert "need nvcc, and its host compiler was not found" in message
+
+
+def test_a_caller_that_ignores_its_children_can_build(project):
+    def ignore_children():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    assert build(project, "#define VALUE 3", preexec_fn=ignore_children) == "compiled 3"
 
 
 def test_the_bytes_are_the_same_from_any_folder(kernelpack, project, tmp_path):
