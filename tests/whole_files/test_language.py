@@ -55,6 +55,11 @@ FOR_NVRTC = {
         __device__ int half_of(int);
         int half_of(int x) { return x / 2; }
         __global__ void k(int* out) { *out = half_of(84 + *out); }""",
+    "from one 16-bit format to the other": """
+        #include <cuda_bf16.h>
+        __global__ void k(int* out) {
+          *out = __half2float(static_cast<__half>(__float2bfloat16(42.1f + *out)));
+        }""",
     "the least and most of a list": """
         #include <algorithm>
         __global__ void k(int* out) { *out = std::max({*out, 40, 3}) + std::min({7, 2, 9}); }""",
@@ -146,6 +151,36 @@ def test_either_name_of_a_64_bit_instance_is_found(project, device, target, name
     project.build(source, target=target)
     assert project.names() == ["fill<long>"]
     assert project.values(device, name) == [8]
+
+
+@pytest.mark.parametrize(
+    "name", ["apply<twice<five>>", "apply<&twice<&five> >", "apply<&(int twice<&(five())>())>"]
+)
+def test_an_instance_for_a_function_is_found_by_any_spelling(project, device, target, name, nvcc):
+    source = """
+        static __device__ int five() { return 5; }
+        template <int (*F)()> static __device__ int twice() { return 2 * F(); }
+        template <int (*F)()> __global__ void apply(int* out) { *out = F(); }
+        int main() { apply<five><<<1, 1>>>(0); apply<twice<five>><<<1, 1>>>(0); }"""
+    project.build(source, target=target)
+    assert project.values(device, name) == [10]
+    assert project.values(device, "apply<five>") == [5]
+
+
+def test_a_loop_that_a_switch_never_reaches_does_not_stall_the_compiler(project):
+    source = """
+        __global__ void k(int* out) {
+          const unsigned n = *out;
+          if (n >= 3) return;
+          switch (n) {
+            case 0: *out = 42; break;
+            case 1: atomicAdd(out, 1); break;
+            case 2: atomicMax(out, 9); break;
+            default: for (int* p = out + 1; *p != 0; ++p) *p = n;
+          }
+        }"""
+    project.build(source, "--timeout", 60, target="cpu")
+    assert project.values("cpu") == [42]
 
 
 def test_a_local_array_of_long_doubles_is_cleared_within_its_bounds(project):

@@ -9,45 +9,58 @@ set(source ${CMAKE_CURRENT_LIST_DIR}/..)
 file(REMOVE_RECURSE ${FOLDER}/include ${FOLDER}/clang)
 file(COPY ${source}/include DESTINATION ${FOLDER})
 
-# The toolkit's names for parts of what the prelude has declared already.
-foreach(name IN ITEMS
-    builtin_types.h common_functions.h device_atomic_functions.h device_double_functions.h
-    device_functions.h device_launch_parameters.h device_types.h host_config.h host_defines.h
-    math_functions.h sm_20_atomic_functions.h sm_20_intrinsics.h sm_30_intrinsics.h
-    sm_32_atomic_functions.h sm_32_intrinsics.h sm_35_atomic_functions.h sm_35_intrinsics.h
-    sm_60_atomic_functions.h sm_61_intrinsics.h surface_indirect_functions.h surface_types.h
-    texture_indirect_functions.h texture_types.h vector_functions.h)
-  file(WRITE ${FOLDER}/include/${name} "// The prelude has declared all of this.\n")
-endforeach()
-foreach(name IN ITEMS
-    channel_descriptor.h cuda_device_runtime_api.h cuda_egl_interop.h cuda_gl_interop.h
-    cuda_occupancy.h cuda_profiler_api.h cuda_runtime_api.h driver_functions.h driver_types.h
-    library_types.h)
-  file(WRITE ${FOLDER}/include/${name} "#include <cuda_runtime.h>\n")
-endforeach()
-foreach(name IN ITEMS cudaEGL.h cudaGL.h cudaProfiler.h cudaTypedefs.h)
-  file(WRITE ${FOLDER}/include/${name} "#include <cuda.h>\n")
-endforeach()
+# Adds a line to each of the headers that are named after it.
+function(add_line line)
+  foreach(name IN LISTS ARGN)
+    file(APPEND ${FOLDER}/include/${name} "${line}\n")
+  endforeach()
+endfunction()
 
-# Libraries for the host. frontend/library_names.cpp knows their names by how they begin.
-foreach(name IN ITEMS
-    cublas.h cublas_api.h cublas_v2.h cublasLt.h cublasXt.h cusparse.h cusparse_v2.h)
-  file(WRITE ${FOLDER}/include/${name} "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n")
-endforeach()
-foreach(name IN ITEMS
-    cublas.h cublas_api.h cublas_v2.h cublasLt.h cublasXt.h cudnn.h cufft.h cufftXt.h cufile.h
-    cupti.h curand.h cusolver_common.h cusolverDn.h cusolverRf.h cusolverSp.h cusparse.h
-    cusparse_v2.h nccl.h npp.h nppdefs.h nppi.h npps.h nvjpeg.h nvml.h nvrtc.h)
-  file(APPEND ${FOLDER}/include/${name} "#include <kernelpack/host_libraries.h>\n")
-endforeach()
-foreach(name IN ITEMS
-    nvToolsExt.h nvToolsExtCuda.h nvToolsExtCudaRt.h nvtx3/nvToolsExt.h nvtx3/nvToolsExtCuda.h
-    nvtx3/nvToolsExtCudaRt.h nvtx3/nvtx3.hpp omp.h
-    emmintrin.h immintrin.h nmmintrin.h pmmintrin.h smmintrin.h tmmintrin.h x86intrin.h xmmintrin.h)
-  file(WRITE ${FOLDER}/include/${name} "// Only the host can use any of this.\n")
-endforeach()
+# The toolkit's names for parts of what our own headers declare.
+add_line("// The prelude has declared all of this."
+  builtin_types.h common_functions.h device_atomic_functions.h device_double_functions.h
+  device_functions.h device_launch_parameters.h device_types.h host_config.h host_defines.h
+  math_functions.h sm_20_atomic_functions.h sm_20_intrinsics.h sm_30_intrinsics.h
+  sm_32_atomic_functions.h sm_32_intrinsics.h sm_35_atomic_functions.h sm_35_intrinsics.h
+  sm_60_atomic_functions.h sm_61_intrinsics.h surface_indirect_functions.h surface_types.h
+  texture_indirect_functions.h texture_types.h vector_functions.h vector_functions.hpp
+  crt/common_functions.h crt/device_functions.h crt/host_config.h crt/host_defines.h
+  crt/math_functions.h)
+add_line("#include <cuda_runtime.h>"
+  channel_descriptor.h cuda_device_runtime_api.h cuda_egl_interop.h cuda_gl_interop.h
+  cuda_occupancy.h cuda_profiler_api.h cuda_runtime_api.h cuda_vdpau_interop.h driver_functions.h
+  driver_types.h library_types.h)
+add_line("#include <cuda.h>"
+  cudaEGL.h cudaEGLTypedefs.h cudaGL.h cudaGLTypedefs.h cudaProfiler.h cudaProfilerTypedefs.h
+  cudaTypedefs.h cudaVDPAU.h cudaVDPAUTypedefs.h)
+add_line("#include <cuda_pipeline_primitives.h>" cuda_pipeline.h cuda_pipeline_helpers.h)
+add_line("#include <cuda_bf16.h>" cuda_bf16.hpp)
+add_line("#include <cuda_fp16.h>" cuda_fp16.hpp)
+add_line("#include <cuda_fp8.h>" cuda_fp8.hpp)
+add_line("#include <curand_kernel.h>"
+  curand_discrete.h curand_discrete2.h curand_globals.h curand_lognormal.h curand_mrg32k3a.h
+  curand_normal.h curand_philox4x32_x.h curand_poisson.h curand_uniform.h)
 
-file(WRITE ${FOLDER}/include/cuda_pipeline.h "#include <cuda_pipeline_primitives.h>\n")
+# What the CPU target lacks. frontend/library_names.cpp knows these names by how they begin.
+add_line("#include <cuda_fp8.h>" cuda_fp4.h cuda_fp6.h)
+add_line("#include <cuda_bf16.h>"
+  cublas.h cublas_api.h cublas_v2.h cublasLt.h cublasXt.h cusparse.h cusparse_v2.h)
+add_line("#include <kernelpack/host_libraries.h>"
+  cublas.h cublas_api.h cublas_v2.h cublasLt.h cublasXt.h cuda_awbarrier_primitives.h cudalibxt.h
+  cudnn.h cudnn_adv.h cudnn_backend.h cudnn_cnn.h cudnn_graph.h cudnn_ops.h cudnn_version.h
+  cufft.h cufftw.h cufftXt.h cufile.h cupti.h cupti_activity.h cupti_callbacks.h
+  cupti_profiler_host.h cupti_profiler_target.h cupti_range_profiler.h cupti_target.h
+  curand.h curand_mtgp32.h curand_mtgp32_host.h curand_mtgp32_kernel.h curand_mtgp32dc_p_11213.h
+  cusolver_common.h cusolverDn.h cusolverMg.h cusolverRf.h cusolverSp.h
+  cusolverSp_LOWLEVEL_PREVIEW.h cusparse.h cusparse_v2.h nccl.h npp.h nppcore.h nppdefs.h nppi.h
+  nppi_arithmetic_and_logical_operations.h nppi_color_conversion.h
+  nppi_data_exchange_and_initialization.h nppi_filtering_functions.h nppi_geometry_transforms.h
+  nppi_statistics_functions.h nppi_support_functions.h npps.h nvblas.h nvFatbin.h nvJitLink.h
+  nvjpeg.h nvml.h nvPTXCompiler.h nvrtc.h nvvm.h)
+add_line("// Only the host can use any of this."
+  nvToolsExt.h nvToolsExtCuda.h nvToolsExtCudaRt.h nvtx3/nvToolsExt.h nvtx3/nvToolsExtCuda.h
+  nvtx3/nvToolsExtCudaRt.h nvtx3/nvToolsExtSync.h nvtx3/nvtx3.hpp omp.h
+  emmintrin.h immintrin.h nmmintrin.h pmmintrin.h smmintrin.h tmmintrin.h x86intrin.h xmmintrin.h)
 
 file(GLOB resources
   ${RESOURCES}/std*.h ${RESOURCES}/__std*.h ${RESOURCES}/float.h ${RESOURCES}/inttypes.h

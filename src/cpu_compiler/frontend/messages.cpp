@@ -29,6 +29,12 @@ bool is_about_execution_spaces(const clang::Diagnostic& message) {
       message.getID());
 }
 
+bool names_no_member_of_namespace(const clang::Diagnostic& message) {
+  return message.getID() == diag::err_no_member && message.getNumArgs() > 1 &&
+         message.getArgKind(1) == clang::DiagnosticsEngine::ak_declcontext &&
+         reinterpret_cast<const clang::DeclContext*>(message.getRawArg(1))->isFileContext();
+}
+
 bool redefines_implicit_macro(const clang::Diagnostic& message) {
   return message.getID() == diag::ext_pp_macro_redef &&
          is_implicit_macro(message.getArgIdentifier(0)->getName());
@@ -89,7 +95,8 @@ void Messages::begin(clang::DiagnosticsEngine::Level level, const clang::Diagnos
   current_->is_dropped = !current_->is_fatal &&
                          (is_in_host_code || uses_the_hosts || redefines_implicit_macro(message));
 
-  current_->drops_statement = message.getID() == diag::err_undeclared_var_use;
+  current_->drops_statement =
+      message.getID() == diag::err_undeclared_var_use || names_no_member_of_namespace(message);
 
   unit_.lacks_header |= message.getID() == diag::err_pp_file_not_found;
   note_omission(message);

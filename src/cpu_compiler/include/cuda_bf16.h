@@ -28,6 +28,9 @@
 typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;
 
+__host__ __device__ inline __half::__half(__nv_bfloat16 value)
+    : __half(__float2half(__bfloat162float(value))) {}
+
 __host__ __device__ inline __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 x) {
   return {x, x};
 }

@@ -4,6 +4,8 @@
 #define __CUDA_FP16_H__
 #define __CUDA_FP16_TYPES_EXIST__
 
+struct __nv_bfloat16;
+
 #define __KP_ONE __half
 #define __KP_TWO __half2
 #define __KP_ONE_RAW __half_raw

@@ -48,6 +48,8 @@ struct alignas(2) __KP_ONE {
 #ifdef __KP_FROM_HALF
   explicit __KP_ONE(__half value)
       : __x(__KP_LIBRARY(float_to_, )(__half2float(value), cudaRoundNearest)) {}
+#else
+  explicit __KP_ONE(__nv_bfloat16 value);  // cuda_bf16.h defines it.
 #endif
 
 #ifdef __KP_WITH_CONVERSIONS
