@@ -37,7 +37,8 @@ constexpr const char* fixed_arguments[] = {
     "-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
     "-Wno-undefined-internal", "-Wno-enum-constexpr-conversion", "-Wno-error=return-mismatch",
     "-Wno-unknown-attributes", "-Wno-unknown-cuda-version", "-Wno-unused-command-line-argument",
-    "-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr", "-Wno-gnu-zero-variadic-macro-arguments",
+    "-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr",
+    "-Wno-gnu-zero-variadic-macro-arguments", "-Wno-implicit-const-int-float-conversion",
     "-U__SIZEOF_LONG_DOUBLE__", "-D__SIZEOF_LONG_DOUBLE__=16",
     // Host code may have any number of errors, and a guess at what it meant could name a kernel.
     "-ferror-limit=0", "-fno-spell-checking",
