@@ -36,7 +36,7 @@ def test_stand_ins_need_only_the_run_time_libraries(stand_ins):
 
 @pytest.mark.parametrize("name", ["nvrtc", "nvvm", "nvJitLink"])
 def test_stand_ins_export_all_their_compilers_names_and_no_others(stand_ins, toolkit, name):
-    real = next(toolkit.root.glob(f"**/lib*/lib{name}.so.*[0-9]"))
+    real = min(toolkit.root.glob(f"**/lib*/lib{name}.so*"))
     soname = re.search(r"SONAME.*\[(.*)\]", output_of("readelf", "--dynamic", real))[1]
     assert exports(real) <= exports(stand_ins / "lib64" / soname)
     for library in stand_ins.glob(f"lib64/lib{name}.so.*"):
@@ -88,7 +88,7 @@ def test_a_library_is_found_by_any_of_its_names(app, toolkit):
 
 
 def test_nvvm_is_recorded_from_a_file_with_no_version_in_its_name(app, toolkit):
-    bare = shutil.copy(next(toolkit.root.glob("**/lib*/libnvvm.so.4")), app.folder / "libnvvm.so")
+    bare = shutil.copy(min(toolkit.root.glob("**/lib*/libnvvm.so*")), app.folder / "libnvvm.so")
     ask = (
         "import ctypes as c, sys; major, minor = c.c_int(), c.c_int(); "
         "c.CDLL(sys.argv[1]).nvvmVersion(c.byref(major), c.byref(minor)); print(major.value)"

@@ -21,6 +21,13 @@ bool is_real_compiler(const fs::path& file) {
   return is_file(file) && !is_file(root / "lib64" / KERNELPACK_ENGINE_FILE);
 }
 
+std::optional<fs::path> real_compiler_at(fs::path file) {
+  if (file.filename() == "libnvvm.so.4" && !is_file(file)) {
+    file.replace_filename("libnvvm.so");  // As CUDA 12's wheel has it.
+  }
+  return is_real_compiler(file) ? std::optional(fs::canonical(file)) : std::nullopt;
+}
+
 /// The folders that the loader would search on behalf of `library`: its run path, and the usual.
 std::vector<fs::path> loader_folders(void* library) {
   Dl_serinfo size{};
@@ -113,12 +120,14 @@ class AccessLog final : public FileWatcher {
 
 fs::path find_real_compiler(const Compiler& compiler, const fs::path& hint) {
   const std::string_view stem = compiler.file_name.substr(0, compiler.file_name.find('.'));
-  if (hint.filename().native().starts_with(stem) && is_real_compiler(hint)) {
-    return fs::canonical(hint);
+  if (hint.filename().native().starts_with(stem)) {
+    if (const auto meant = real_compiler_at(hint)) {
+      return *meant;
+    }
   }
   for (const fs::path& place : places_to_look(compiler)) {
-    if (is_real_compiler(place)) {
-      return fs::canonical(place);
+    if (const auto found = real_compiler_at(place)) {
+      return *found;
     }
   }
   fail(ErrorKind::not_found, "{} was not found. Set CUDA_HOME to a toolkit that has it.",
