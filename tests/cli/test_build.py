@@ -58,7 +58,11 @@ def test_code_does_not_depend_on_what_its_worker_compiled_before(kernelpack, tmp
     assert second_of("second.cu") == second_of("first.cu", "second.cu")
 
 
-def test_a_pack_is_the_same_from_any_folder_and_holds_no_source_or_path(kernelpack, tmp_path):
+def test_a_pack_is_the_same_from_any_folder_and_holds_no_source_or_path(
+    kernelpack, tmp_path, cuda_version
+):
+    if cuda_version < (12, 9):
+        pytest.skip("needs an NVRTC that takes a seed for its symbols")
     first, second = tmp_path / "first", tmp_path / "sécond place/deeper"
     for folder in (first, second):
         write_project(folder)

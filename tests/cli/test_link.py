@@ -45,13 +45,14 @@ def kernels_of(run, file):
         ("ltoir", "k(float, <64-bit integer>)"),
     ],
 )
-def test_separate_compiles_link(run, kind, signature):
+def test_separate_compiles_link(run, kind, signature, cuda_version):
     run("compile", "k.cu", "-rdc", "-o", f"k.{kind}", "--target", "sm_90")
     run("compile", "f.cu", "-o", f"f.{kind}", "--target", "sm_90")
     run("link", f"k.{kind}", f"f.{kind}", "-o", "all.cubin", "--target", "sm_90")
     assert kernels_of(run, "all.cubin") == {"sm_90": [signature]}
     done = run("link", f"k.{kind}", "-o", "none.cubin", "--target", "sm_90", status=1)
-    assert "f(float) [_Z1ff] is undefined" in done.stderr
+    named = "f(float) [_Z1ff] is undefined" if cuda_version >= (12, 8) else "_Z1ff"
+    assert named in done.stderr
 
 
 def test_a_linked_file_launches(run, tmp_path, device):

@@ -50,6 +50,7 @@ TEST(Linker, RefusesConflictingDefinitionsAndMergesIdenticalOnes) {
 }
 
 TEST(Linker, TakesTheDeviceRuntimeAsAnInputBesideLtoIr) {
+  SKIP_UNLESS(find_in_toolkit(ToolkitPart::device_runtime), "libcudadevrt");
   const Source runtime = Source::from_file(require_in_toolkit(ToolkitPart::device_runtime));
   const Image image =
       link_all({twice_caller, precompiled(twice_function, CodeType::ltoir), runtime});
@@ -57,6 +58,7 @@ TEST(Linker, TakesTheDeviceRuntimeAsAnInputBesideLtoIr) {
 }
 
 TEST(Linker, NamesUndefinedSymbolsEvenAfterAFailedLink) {
+  SKIP_UNLESS(nvjitlink().version() >= 128, "an nvJitLink that keeps a log");
   Source too_new = precompiled(twice_function, CodeType::ptx);
   too_new.code.replace(too_new.code.find(".version ") + 9, 1, "19");
   EXPECT_ERROR(link_all({twice_caller, too_new}), link, "twice.ptx", "version 19.");
@@ -107,6 +109,7 @@ std::vector<Source> device_launch_inputs() {
 }
 
 TEST(Linker, ComparesAKernelsDeclarationWithItsDefinition) {
+  SKIP_UNLESS(find_in_toolkit(ToolkitPart::device_runtime), "libcudadevrt");
   EXPECT_EQ(link_all(device_launch_inputs()).kernels.size(), 2U);
   const Source child = precompiled(child_kernel, CodeType::ptx);
   const auto declared_as = [&](const std::string& parameters) {

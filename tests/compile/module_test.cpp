@@ -89,6 +89,7 @@ TEST_P(DefinedModule, TakesANameOfAnyLength) {
 }
 
 TEST(LooseFiles, AreChosenByTarget) {
+  SKIP_UNLESS(nvrtc().version() >= 128, "an NVRTC that knows sm_100");
   const Scratch scratch;
   scratch.write("m.ptx", precompiled(storing(1), CodeType::ptx).code + '\0');
   Program(storing(2), sm_90).compile().save(scratch / "m.cubin");

@@ -130,9 +130,7 @@ __global__ void k(int* x) {
 }
 
 TEST(Program, TakesAWholeFileAndItsHeadersInMemoryThroughNvcc) {
-  if (!find_in_toolkit(ToolkitPart::nvcc)) {
-    GTEST_SKIP() << "needs nvcc";
-  }
+  SKIP_UNLESS(find_in_toolkit(ToolkitPart::nvcc), "nvcc");
   const Scratch scratch;
   scratch.write("disk.h", "#define DISK 40");
   scratch.write("sub/memory.h", "#error");

@@ -3,6 +3,13 @@
 #include "core/text.hpp"
 #include "kernelpack/compiler.hpp"
 #include "support/support.hpp"
+#include "toolchain/libraries.hpp"
+#include "toolchain/toolkit.hpp"
+
+#define SKIP_UNLESS(condition, need)    \
+  if (!(condition)) {                   \
+    GTEST_SKIP() << "needs " << (need); \
+  }
 
 namespace kp::test {
 

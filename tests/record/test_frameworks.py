@@ -26,6 +26,12 @@ def findable_toolkit(app, toolkit):
     app.variables["CUDA_HOME"] = str(toolkit.root)
 
 
+@pytest.fixture
+def needs_cuda_13(toolkit):
+    if toolkit.nvrtc.suffix != ".13":
+        pytest.skip("needs CUDA 13, which the framework's wheel is for")
+
+
 def replay_by_environment(app, toolkit, command, **more):
     """As docs/recording.md says, from a copy of the stand-ins."""
     shipped = app.folder.parent / "toolkit"
@@ -49,6 +55,7 @@ def test_cuda_core_and_cuda_bindings(app):
     assert (replayed.stdout, replayed.stderr) == (recorded.stdout, "")
 
 
+@pytest.mark.usefixtures("needs_cuda_13")
 def test_cupy_is_recorded_over_a_warm_cache_which_is_left_alone(app, toolkit):
     command = script("cupy", "cupy")
     cache = app.folder / "cache"
@@ -90,6 +97,7 @@ def kernel_in(cubin, entry_name):
     return code[code.index(b"0x00000000") :]
 
 
+@pytest.mark.usefixtures("needs_cuda_13")
 def test_numba_kernels_may_first_run_in_another_order_or_on_another_gpu(app, redis):
     command = script("numba", "numba_cuda")
 

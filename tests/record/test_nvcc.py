@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 SOURCE = """#define HEADER "value.h"
 #include HEADER
 extern "C" __global__ void fill(int* x) { *x = VALUE; }
@@ -17,6 +19,7 @@ def take(path):
     return content
 
 
+@pytest.mark.usefixtures("nvcc")
 def test_nvcc_is_recorded_rebuilt_and_replayed(app, toolkit):
     app.write(FILES)
     cubin = app.folder / "kernel.cubin"

@@ -115,8 +115,9 @@ def test_an_nvcc_without_its_stages_is_named(project, nvcc):
         assert "is incomplete: it lacks cicc" in text
 
 
-def test_ltoir_from_a_later_toolkit_is_named_with_both_versions(project, cuda_version):
-    if cuda_version >= (13, 5):
+def test_ltoir_from_a_later_toolkit_is_named_with_both_versions(project, doctor):
+    linker = doctor["nvJitLink"].split(",")[0]
+    if tuple(map(int, linker.split("."))) >= (13, 5):
         pytest.skip("needs a toolkit before 13.5")
     project.write("k.cu", STORE)
     project.run("compile", "k.cu", "-DVALUE=1", "-o", "k.ltoir", "--target", "sm_90")
@@ -124,7 +125,7 @@ def test_ltoir_from_a_later_toolkit_is_named_with_both_versions(project, cuda_ve
     code[5], code[7] = 67, 131  # The versions of the container and the IR that CUDA 13.5 writes.
     (project.folder / "k.ltoir").write_bytes(code)
     done = project.run("link", "k.ltoir", "-o", "k.cubin", "--target", "sm_90", status=1)
-    assert "from CUDA 13.5 or later, which nvJitLink {}.{}".format(*cuda_version) in done.stderr
+    assert f"from CUDA 13.5 or later, which nvJitLink {linker}" in done.stderr
 
 
 def test_precompiled_headers_and_cccl_stay_out_of_messages_and_listings(project, cuda_version):

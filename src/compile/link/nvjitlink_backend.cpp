@@ -27,8 +27,9 @@ RawLink link_with_nvjitlink(std::span<const LinkInput> inputs, Target target,
   std::vector<std::string> flags = link.flags;
   // Its own cache would start the driver.
   flags.insert(flags.end(), {"-no-cache", to_ptx ? "-ptx" : "-Xptxas=-v"});
-  if (!to_ptx && !options.verbose) {
-    flags.emplace_back("-verbose");  // Without it, the assembler's report is not passed on.
+  // Without this, the assembler's report is not passed on. Before 12.8 it fills the standard error.
+  if (!to_ptx && !options.verbose && api.version() >= 128) {
+    flags.emplace_back("-verbose");
   }
 
   void* handle = nullptr;

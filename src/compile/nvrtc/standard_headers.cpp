@@ -164,12 +164,13 @@ template <class T> __device__ constexpr T max(initializer_list<T> values) {
 }
 )";
 
-/// The parts of CUB that are for use inside a kernel.
+/// The parts of CUB that are for use inside a kernel. The first comes before any that includes
+/// Thrust's version, since in CUB 2.7 and older it would then include Thrust's host code.
 constexpr std::string_view cub_parts =
-    "block/block_adjacent_difference block/block_discontinuity block/block_exchange "
-    "block/block_histogram block/block_load block/block_merge_sort block/block_radix_rank "
-    "block/block_radix_sort block/block_reduce block/block_scan block/block_store "
-    "iterator/cache_modified_input_iterator thread/thread_load thread/thread_operators "
+    "iterator/cache_modified_input_iterator block/block_adjacent_difference "
+    "block/block_discontinuity block/block_exchange block/block_histogram block/block_load "
+    "block/block_merge_sort block/block_radix_rank block/block_radix_sort block/block_reduce "
+    "block/block_scan block/block_store thread/thread_load thread/thread_operators "
     "thread/thread_reduce thread/thread_scan thread/thread_store util_ptx util_type "
     "warp/warp_exchange warp/warp_load warp/warp_merge_sort warp/warp_reduce warp/warp_scan "
     "warp/warp_store";

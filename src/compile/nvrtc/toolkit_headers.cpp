@@ -34,6 +34,19 @@ std::string corrected(std::string_view line) {
   if (name.ends_with("int_fast16_t") || name.ends_with("int_fast32_t")) {
     return replace_all(replace_all(line, "int16_t;", "int64_t;"), "int32_t;", "int64_t;");
   }
+
+  // These are CUDA 12's.
+  for (const char* bits : {"16", "32"}) {
+    if (line == formatted("_LIBCUDACXX_ADDITIONAL_INTS({});", bits)) {
+      return formatted(
+          "typedef int{0}_t int_least{0}_t; typedef uint{0}_t uint_least{0}_t; "
+          "typedef int64_t int_fast{0}_t; typedef uint64_t uint_fast{0}_t;",
+          bits);
+    }
+  }
+  if (name == "offsetof") {
+    return "#define offsetof(type, member) (__INTADDR__(&static_cast<type*>(nullptr)->member))";
+  }
   return std::string(line);
 }
 
@@ -42,7 +55,8 @@ std::string corrected(std::string_view line) {
 bool may_define_integer_types(std::string_view path) {
   return path.ends_with("/cuda/std/cstdint") || path.ends_with("/cstdint_prelude.h") ||
          path.ends_with("/cuda/std/climits") || path.ends_with("/climits_prelude.h") ||
-         path.ends_with("/cuda_pipeline_helpers.h") || path.ends_with("/cuda_awbarrier_helpers.h");
+         path.ends_with("/cstddef_prelude.h") || path.ends_with("/cuda_pipeline_helpers.h") ||
+         path.ends_with("/cuda_awbarrier_helpers.h");
 }
 
 std::optional<std::string> with_nvccs_integer_types(std::string_view header) {

@@ -6,8 +6,8 @@
 
 namespace kp {
 
-/// Whether this is one of the toolkit's headers that define `int64_t` or its limits. It goes by the
-/// path's end, since a user's -I may well name one of the toolkit's folders.
+/// Whether this is one of the toolkit's headers that define `int64_t`, its limits or `offsetof`. It
+/// goes by the path's end, since a user's -I may well name one of the toolkit's folders.
 bool may_define_integer_types(std::string_view path);
 
 /// For NVRTC, the toolkit's headers make `int64_t` a `long long`; for nvcc it is the C library's, a
