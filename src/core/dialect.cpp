@@ -96,6 +96,7 @@ std::vector<std::string> describe_unused_templates(std::span<const KernelTemplat
     }
   }
   std::vector<std::string> sentences;
+  sentences.reserve(unused.size());
   for (const auto& [source, names] : unused) {
     sentences.push_back(formatted(
         "Nothing in {} instantiates the template kernel{} {}. Name an instance to have it built: "
