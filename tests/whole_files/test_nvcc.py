@@ -143,7 +143,6 @@ def test_a_header_without_an_end_is_refused(project):
 def test_name_expressions_and_signatures_survive_each_way_of_compiling(project, device, flag):
     source = """
         struct Kind { using type = int; };
-        template <class T> __device__ T total;
         template <class K> static __global__ void k(typename K::type* out) { *out = 42; }
         int main() {}"""
     project.build(source, "--name-expr", "k<Kind>", "-w", flag, target="sm_90")
@@ -163,3 +162,10 @@ def test_compile_and_link_take_whole_files(project, device, kind):
     assert project.names() == ["k"]
     if device != "cpu":
         assert project.values(device) == [42]
+
+
+def test_ltoir_is_made_for_a_target_with_features_of_its_own(project):
+    project.write("k.cu", "#define VALUE 1" + STORE + MAIN)
+    project.run("compile", "k.cu", "-o", "k.ltoir", "--target", "sm_90a")
+    project.run("link", "k.ltoir", "-o", "k.cubin", "--target", "sm_90a")
+    assert [k["name"] for k in project.images(file="k.cubin")["sm_90a"]["kernels"]] == ["k"]

@@ -118,8 +118,12 @@ class NvccCompile {
     std::vector<std::string> all = flags();
     all.insert(all.end(), {"--expt-relaxed-constexpr", "-o", "code"});
     if (options_.lto) {
-      all.front() = architecture_flag(with_kind(job_.request.target, Target::Kind::cubin));
-      all.insert(all.end(), {"-ltoir", "-rdc=true"});
+      // CUDA 12.6 has no -ltoir, but this plans the same stages.
+      const std::string ptx = with_kind(job_.request.target, Target::Kind::ptx).name();
+      all.front() =
+          formatted("-gencode=arch={},code={}", ptx, replace_all(ptx, "compute_", "lto_"));
+      std::erase(all, "-dlto");
+      all.insert(all.end(), {"-fatbin", "-rdc=true"});
     } else {
       all.emplace_back(goal_.assembles() ? "-cubin" : "-ptx");
     }
