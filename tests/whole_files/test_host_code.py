@@ -192,17 +192,54 @@ def test_a_librarys_constant_never_becomes_a_number(project):
     assert "k.cu:2" in project.build(source, target="cpu", status=1).stderr
 
 
-@pytest.mark.parametrize(
-    "declaration",
-    [
-        "struct S { char bytes[sizeof(cublasMath_t)]; };",
-        "enum { n = sizeof(cublasMath_t) }; using S = char[n];",
-        "template <int N> struct A { char bytes[N]; }; using S = A<alignof(cublasMath_t)>;",
-    ],
-)
-def test_a_librarys_size_never_shapes_a_type(project, declaration):
-    source = declaration + "\n__global__ void k(int* out) { *out = sizeof(S); }"
-    assert "cublasMath_t" in project.build(source, target="cpu", status=1).stderr
+HOLDER = "#include <cstddef>\nstruct Holder { cublasMath_t mode; char tag; };\n"
+ARRAY = "template <int N> struct A { char bytes[N]; };"
+MEASUREMENTS = [
+    ("struct S { char bytes[sizeof(cublasMath_t)]; };", "sizeof(S)"),
+    ("enum { n = sizeof(cublasMath_t) }; using S = char[n];", "sizeof(S)"),
+    (ARRAY + "using S = A<alignof(cublasMath_t)>;", "sizeof(S)"),
+    ("struct S { char bytes[sizeof(Holder)]; }; struct T : S {};", "sizeof(T)"),
+    ("struct S { char bytes[sizeof(Holder)]; int last; };", "((S*)out)->last"),
+    ("enum { first = offsetof(Holder, tag), second };", "second"),
+    ("struct alignas(Holder) S {};", "alignof(S)"),
+    ("alignas(Holder) __device__ char bytes[8];", "__alignof__(bytes)"),
+    ("constexpr int size() { return sizeof(Holder); }", "size()"),
+    ("template <class T> struct S { char bytes[sizeof(T)]; };", "sizeof(S<Holder>)"),
+    ("template <class T> using S = char[sizeof(T)];", "sizeof(S<Holder>)"),
+    ("template <int N = sizeof(Holder)> struct S { char bytes[N]; };", "sizeof(S<>)"),
+    ("template <class T> constexpr int size = sizeof(T);", "size<Holder>"),
+    ("template <class T> struct S { static const int size = sizeof(T); };", "S<Holder>::size"),
+    ("__device__ int size = sizeof(Holder);", "size"),
+    (ARRAY, "sizeof(A<sizeof(Holder)>)"),
+    ("", "(char*)((Holder*)out + 1) - (char*)out"),
+]
+
+
+@pytest.mark.parametrize(("declarations", "number"), MEASUREMENTS)
+def test_a_librarys_size_never_reaches_a_kernel(project, declarations, number):
+    source = f"{HOLDER}{declarations}\n__global__ void k(int* out) {{ *out = {number}; }}"
+    message = project.build(source, target="cpu", status=1).stderr
+    assert "does not support cuBLAS (cublasMath_t)" in message
+
+
+def test_a_function_that_measures_a_librarys_type_gives_no_constant(project):
+    source = """constexpr int size() { return sizeof(Holder); }
+        enum { n = size() };
+        __global__ void k(int* out) { *out = n; }"""
+    assert "k.cu:4" in project.build(HOLDER + source, target="cpu", status=1).stderr
+
+
+def test_a_librarys_size_is_no_obstacle_where_only_the_host_uses_it(project):
+    source = """
+        struct Stored { char bytes[sizeof(Holder)]; };
+        struct Job {
+          int value;
+          Holder* holder;
+          int bytes() const { return sizeof(Stored); }
+        };
+        __global__ void k(int* out) { *out = Job{42, nullptr}.value; }"""
+    project.build(HOLDER + source, target="cpu")
+    assert project.values("cpu") == [42]
 
 
 def test_an_error_in_host_code_never_reaches_a_kernel_unseen(project):

@@ -160,7 +160,6 @@ void BrokenFunctions::examine_function(clang::FunctionDecl& function) {
     add(function, {function.getLocation(), unreadable, true});
   }
 
-  followed_.clear();
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
     examine_type(parameter->getType(), parameter->getLocation(), function);
   }
@@ -181,6 +180,11 @@ void BrokenFunctions::examine_function(clang::FunctionDecl& function) {
   // No code is generated from a host's function, and a `constexpr` one may yet be evaluated.
   const bool is_generated =
       function.hasAttr<clang::CUDADeviceAttr>() || function.hasAttr<clang::CUDAGlobalAttr>();
+  if (is_generated && obstacle_in(function) == nullptr && !is_librarys(function)) {
+    if (std::optional<Obstacle> size = library_sizes_.find_in(function)) {
+      add(function, std::move(*size));
+    }
+  }
   if (is_generated && obstacle_in(function) != nullptr) {
     empty_body(function);
   }
@@ -204,13 +208,6 @@ void BrokenFunctions::examine_statement(clang::Stmt* statement,
   if (const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(statement)) {
     if (std::string name = library_names_.describe(reference->getDecl()); !name.empty()) {
       add(function, {place, std::move(name)});
-    }
-    // A constant may have been worked out from the size of a stand-in.
-    auto* constant =
-        llvm::dyn_cast<clang::VarDecl>(const_cast<clang::ValueDecl*>(reference->getDecl()));
-    if (constant != nullptr && constant->hasGlobalStorage() &&
-        constant->getType().isConstQualified() && followed_.insert(constant).second) {
-      examine_statement(constant->getInit(), function);
     }
   }
   if (const auto* measure = llvm::dyn_cast<clang::UnaryExprOrTypeTraitExpr>(statement)) {

@@ -6,6 +6,7 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include "cpu_compiler/frontend/library_names.hpp"
+#include "cpu_compiler/frontend/library_sizes.hpp"
 #include "cpu_compiler/frontend/messages.hpp"
 
 namespace kp::cpu_compiler {
@@ -29,7 +30,7 @@ bool may_be_unreachable(const clang::FunctionDecl& function);
 class BrokenFunctions {
  public:
   BrokenFunctions(Messages& messages, LibraryNames& library_names)
-      : messages_(messages), library_names_(library_names) {}
+      : messages_(messages), library_names_(library_names), library_sizes_(library_names) {}
 
   /// Call it before the code generator sees anything, with what it is about to see, if any.
   void sweep(clang::Decl* declaration = nullptr);
@@ -56,11 +57,11 @@ class BrokenFunctions {
 
   Messages& messages_;
   LibraryNames& library_names_;
+  LibrarySizes library_sizes_;
   llvm::DenseMap<const clang::FunctionDecl*, Obstacle> obstacles_;  ///< By canonical declaration.
   llvm::DenseMap<const clang::FunctionDecl*, std::string>
       errors_;  ///< Likewise: the first in each.
   llvm::DenseSet<const clang::Decl*> examined_;
-  llvm::DenseSet<const clang::VarDecl*> followed_;  ///< From the function at hand.
   std::vector<clang::SourceLocation> launches_;
   std::string lost_instances_;
 };

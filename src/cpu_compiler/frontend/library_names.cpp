@@ -98,9 +98,6 @@ bool LibraryNames::LookupUnqualified(clang::LookupResult& result, clang::Scope* 
       result.getLookupKind() != clang::Sema::LookupOrdinaryName) {
     return false;
   }
-  if (would_become_a_number(result.getNameLoc())) {
-    return false;
-  }
   clang::NamedDecl* found = stand_in(*name, result.getNameLoc());
   if (found != nullptr) {
     result.addDecl(found);
@@ -119,19 +116,8 @@ void LibraryNames::watch(const clang::Token& token) {
       }
     }
   }
-  if (token.is(identifier) && is_measuring_) {
-    last_measured_ = token.getLocation();
-  }
-
-  is_measuring_ = token.isOneOf(kw_sizeof, kw_alignof) || (is_measuring_ && token.is(l_paren));
   at_global_scope_ = token.is(coloncolon) && last_kind_ != identifier;
   last_kind_ = token.getKind();
-}
-
-bool LibraryNames::would_become_a_number(clang::SourceLocation place) const {
-  const auto& contexts = sema_->ExprEvalContexts;
-  return place == last_measured_ && contexts.size() >= 2 &&
-         contexts[contexts.size() - 2].isConstantEvaluated();
 }
 
 clang::NamedDecl* LibraryNames::stand_in(clang::IdentifierInfo& name, clang::SourceLocation place) {

@@ -27,10 +27,6 @@ class LibraryNames : public clang::ExternalSemaSource {
   std::string describe(clang::QualType type);
 
  private:
-  /// Whether the name at `place` is measured for an array's bound, an enumerator or a template's
-  /// argument. Nothing would show later that such a number came from a stand-in.
-  bool would_become_a_number(clang::SourceLocation place) const;
-
   clang::NamedDecl* stand_in(clang::IdentifierInfo& name, clang::SourceLocation place);
   clang::QualType library_type(std::size_t number, clang::SourceLocation place);
 
@@ -40,8 +36,6 @@ class LibraryNames : public clang::ExternalSemaSource {
   std::map<const clang::Decl*, std::string> descriptions_;
   clang::tok::TokenKind last_kind_ = clang::tok::unknown;
   bool at_global_scope_ = false;
-  bool is_measuring_ = false;  ///< After `sizeof(` or `alignof(`.
-  clang::SourceLocation last_measured_;
 };
 
 }  // namespace kp::cpu_compiler
