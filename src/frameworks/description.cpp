@@ -175,7 +175,12 @@ WarpDescription describe_warp_kernel(const KernelInfo& kernel) {
     if (json.contains("backward")) {
       description.backward = read_entry(json.at("backward"));
     }
-    require(description.dimensions - 1 < warp_max_dimensions && description.block - 1 < 1024,
+    if (json.contains("indirect_backward")) {
+      description.indirect_backward = read_entry(json.at("indirect_backward"));
+    }
+    description.cluster = json.value("cluster", 1);
+    require(description.dimensions - 1 < warp_max_dimensions && description.block - 1 < 1024 &&
+                description.cluster != 0,
             "its launch has an impossible shape");
     return description;
   });

@@ -51,6 +51,9 @@ struct WarpDescription {
   std::vector<std::string> sums;     ///< The parameters that are only added to.
   WarpEntry forward;
   std::optional<WarpEntry> backward;
+  /// A backward kernel that only Warp can launch, as its adjoints are not of the parameters' types.
+  std::optional<WarpEntry> indirect_backward;
+  std::uint32_t cluster = 1;  ///< The blocks in a cluster, on a GPU that has those.
 };
 
 struct NumbaDescription {

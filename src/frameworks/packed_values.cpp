@@ -50,15 +50,6 @@ const char* write_numba_array(const Parameter& type, const StridedView* view, st
   return nullptr;
 }
 
-bool has_gaps_in_rows(const Parameter& type, const Value& value) {
-  const auto* view = std::get_if<StridedView>(&value.content());
-  if (type.kind != Parameter::Kind::view || view == nullptr || type.shape.empty()) {
-    return false;
-  }
-  const std::size_t last = type.shape.size() - 1;
-  return view->shape[last] > 1 && view->strides[last] != type.element_size;
-}
-
 }  // namespace
 
 PackedValues::PackedValues(const std::string& kernel, const Parameter& parameters,
@@ -85,7 +76,6 @@ PackedValues::PackedValues(const std::string& kernel, const Parameter& parameter
   for (; position < values.size(); ++position) {
     const Parameter& parameter = parameters.members[position];
     encode(encoding, parameter, values[position], bytes_.data() + parameter.offset);
-    dense_rows_ &= !has_gaps_in_rows(parameter, values[position]);
   }
 }
 

@@ -25,12 +25,8 @@ class PackedValues {
   /// The parameters, each at its offset.
   std::byte* bytes() { return bytes_.data(); }
 
-  /// Whether each array that is itself a parameter is absent or contiguous in its last dimension.
-  bool has_dense_rows() const { return dense_rows_; }
-
  private:
   std::vector<std::byte> bytes_;
-  bool dense_rows_ = true;
 };
 
 }  // namespace kp::frameworks

@@ -5,7 +5,7 @@
 #include "frameworks/lookup.hpp"
 #include "frameworks/matching.hpp"
 #include "frameworks/packed_values.hpp"
-#include "frameworks/warp_layout.hpp"
+#include "frameworks/warp_forms.hpp"
 #include "kernelpack/warp.hpp"
 #include "runtime/pack_state.hpp"
 #include "runtime/value_shapes.hpp"
@@ -40,29 +40,24 @@ std::optional<int> overload_cost(const Parameter& parameters, std::span<const Va
   return total;
 }
 
-/// The quickest symbol that can do a launch, and its grid.
-std::pair<std::string_view, LaunchConfig> choose_form(const WarpEntry& entry,
-                                                      const WarpBounds& bounds,
-                                                      std::span<const Value> arguments,
-                                                      bool has_dense_rows) {
-  if (const auto by_rows =
-          has_dense_rows && !entry.rows_symbol.empty() ? bounds.by_rows() : std::nullopt) {
-    const auto by_sums = entry.sums_symbol.empty() ? std::nullopt : bounds.by_sums(arguments);
-    return {by_sums ? entry.sums_symbol : entry.rows_symbol, by_sums.value_or(*by_rows)};
+/// Refuses what would quietly run a kernel without the clusters that it asks for.
+void check_clusters(const WarpDescription& kernel, const WarpBounds& bounds, const Module& module,
+                    Device device) {
+  constexpr int first_with_clusters = 90;
+  if (kernel.cluster == 1 || !device.is_gpu() ||
+      device.target().architecture() < first_with_clusters) {
+    return;
   }
-  LaunchConfig config = bounds.by_threads();
-  config.shared_bytes = entry.shared_bytes;
-  return {entry.symbol, config};
-}
-
-void append_parameters(const Parameter& parameters, PackedValues& encoded,
-                       std::vector<Argument>& arguments) {
-  for (const Parameter& parameter : parameters.members) {
-    // Warp wraps its 16-bit floats in structs, and passes other scalars as they are.
-    const ScalarType scalar =
-        parameter.kind == Parameter::Kind::scalar ? parameter.scalar : ScalarType::none;
-    arguments.push_back(
-        Argument::bytes({encoded.bytes() + parameter.offset, parameter.size, 0, scalar}));
+  if (const Target built = module.image(device).target;
+      built.architecture() < first_with_clusters) {
+    fail(ErrorKind::unsupported,
+         "{} has a cluster_dim of {}, which its code for {} lacks. Rebuild with --target {}.",
+         kernel.name, kernel.cluster, built.name(), device.target().name());
+  }
+  if (bounds.block_count() % kernel.cluster != 0) {
+    fail(ErrorKind::invalid_argument,
+         "{} has a cluster_dim of {}, but this dim makes {}. Pad it to whole clusters.",
+         kernel.name, kernel.cluster, counted(bounds.block_count(), "block"));
   }
 }
 
@@ -124,7 +119,9 @@ class WarpKernel::State {
                                PackedValues::ArrayLayout::warp, PackedValues::Role::adjoint);
     }
     if (!bounds.empty()) {
-      run(kernel, bounds, config.stream, arguments, encoded, encoded_adjoints);
+      frameworks::check_clusters(kernel, bounds, module_, device_);
+      run(kernel, bounds, config.stream,
+          {encoded.bytes(), encoded_adjoints ? encoded_adjoints->bytes() : nullptr});
     }
   }
 
@@ -156,26 +153,14 @@ class WarpKernel::State {
   }
 
   void run(const Description& kernel, const frameworks::WarpBounds& bounds,
-           const std::optional<Stream>& stream, std::span<const Value> values,
-           PackedValues& encoded, std::optional<PackedValues>& adjoints) const {
-    const frameworks::WarpEntry& entry = adjoints ? *kernel.backward : kernel.forward;
+           const std::optional<Stream>& stream, frameworks::WarpArguments arguments) const {
+    const frameworks::WarpEntry& entry =
+        arguments.adjoints != nullptr ? *kernel.backward : kernel.forward;
     if (library_) {
-      library_->call(entry.symbol, bounds.bytes().data, encoded.bytes(),
-                     adjoints ? adjoints->bytes() : nullptr);
-      return;
+      library_->call(entry.symbol, bounds.bytes().data, arguments.values, arguments.adjoints);
+    } else {
+      frameworks::launch_quickest_form(module_, device_, kernel, entry, bounds, arguments, stream);
     }
-    std::vector<Argument> arguments;
-    arguments.reserve(1 + 2 * kernel.parameters.members.size());
-    arguments.push_back(Argument::bytes(bounds.bytes()));
-    frameworks::append_parameters(kernel.parameters, encoded, arguments);
-    if (adjoints) {
-      frameworks::append_parameters(kernel.parameters, *adjoints, arguments);
-    }
-
-    const bool dense = encoded.has_dense_rows() && (!adjoints || adjoints->has_dense_rows());
-    auto [symbol, config] = frameworks::choose_form(entry, bounds, values, dense);
-    config.stream = stream;
-    module_.kernel(symbol, device_).launch_with(config, arguments);
   }
 
   Module module_;

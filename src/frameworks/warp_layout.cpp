@@ -6,7 +6,6 @@
 
 #include "runtime/cpu/executor.hpp"
 #include "system/bytes.hpp"
-#include "system/overloaded.hpp"
 #include "system/text.hpp"
 
 namespace kp::frameworks {
@@ -19,35 +18,6 @@ bool counts_blocks(const WarpDescription& kernel, const WarpLaunch& launch) {
   const bool spells_out_block =
       extents.size() > kernel.dimensions && extents.back() == kernel.block;
   return launch.tiled.value_or(kernel.tiles == WarpDescription::Tiles::blocks && !spells_out_block);
-}
-
-/// The first address that a view touches, and the one after its last.
-std::pair<std::intptr_t, std::intptr_t> address_range(const StridedView& view) {
-  auto low = reinterpret_cast<std::intptr_t>(view.first.address);
-  auto high = low + static_cast<std::intptr_t>(view.first.element_size);
-  for (std::size_t axis = 0; axis < view.dimensions; ++axis) {
-    const std::int64_t reach = (view.shape[axis] - 1) * view.strides[axis];
-    (reach < 0 ? low : high) += reach;
-  }
-  return {low, high};
-}
-
-/// Whether a kernel might reach the memory of `array` through `value`, which is something else.
-bool may_reach(const Value& value, const StridedView& array) {
-  const auto reaches = [&](const Value& item) { return may_reach(item, array); };
-  return std::visit(
-      Overloaded{[&](const StridedView& view) {
-                   const auto [low, high] = address_range(view);
-                   const auto [array_low, array_high] = address_range(array);
-                   return &view != &array && low < array_high && array_low < high;
-                 },
-                 [](const Value::Bytes& bytes) { return bytes.data.size() >= sizeof(WarpArray); },
-                 [&](const Value::List& items) { return std::ranges::any_of(items, reaches); },
-                 [&](const Value::Fields& fields) {
-                   return std::ranges::any_of(fields, reaches, &Value::Field::value);
-                 },
-                 [](const auto&) { return false; }},
-      value.content());
 }
 
 }  // namespace
@@ -87,6 +57,26 @@ WarpBounds::WarpBounds(const WarpDescription& kernel, const WarpLaunch& launch) 
   lay_out();
 }
 
+WarpBounds::WarpBounds(const WarpDescription& kernel, const std::byte* bounds) : kernel_(kernel) {
+  const auto take = [&](auto& field) {
+    size_ = round_up(size_, sizeof field);
+    std::memcpy(&field, bounds + size_, sizeof field);
+    size_ += sizeof field;
+  };
+  if (kernel.abi == WarpDescription::Abi::before_1_14) {
+    std::ranges::for_each(shape_, take);
+    take(dimensions_);
+    take(threads_);
+  } else {
+    std::int64_t sharing = 1;
+    std::ranges::for_each(std::span(shape_).first(kernel.dimensions), take);
+    take(threads_);
+    take(sharing);
+    dimensions_ = kernel.dimensions + (sharing > 1 ? 1 : 0);
+  }
+  std::memcpy(bytes_.data(), bounds, size_);
+}
+
 void WarpBounds::lay_out() {
   const auto append = [&](auto field) {
     size_ = (size_ + sizeof field - 1) / sizeof field * sizeof field;
@@ -113,7 +103,7 @@ void WarpBounds::lay_out() {
 }
 
 LaunchConfig WarpBounds::by_threads() const {
-  const std::int64_t count = blocks(threads_, kernel_.block);
+  const std::int64_t count = block_count();
   if (kernel_.grid_stride) {
     return {.grid = std::min(count, max_extent), .block = kernel_.block};
   }
@@ -128,11 +118,14 @@ std::optional<LaunchConfig> WarpBounds::by_rows() const {
   constexpr std::int64_t lanes = 32;
   constexpr std::int64_t largest_block = 256;
   constexpr std::int64_t shortest_row = 4;
-  const std::int64_t row = shape_[dimensions_ - 1];
+  const std::int64_t row = shape_[kernel_.dimensions - 1];
   if (dimensions_ != kernel_.dimensions || row < shortest_row) {
     return std::nullopt;
   }
-  const std::int64_t block = std::min(blocks(row, lanes) * lanes, largest_block);
+
+  // A query of a mesh has a stack in shared memory, with room for the kernel's own block.
+  const std::int64_t most = kernel_.objects.empty() ? largest_block : kernel_.block;
+  const std::int64_t block = std::min(blocks(row, lanes) * lanes, most);
   const std::int64_t count = blocks(row, block) * (threads_ / row);
   if (count > max_extent) {
     return std::nullopt;
@@ -140,23 +133,13 @@ std::optional<LaunchConfig> WarpBounds::by_rows() const {
   return LaunchConfig{.grid = count, .block = block};
 }
 
-std::optional<LaunchConfig> WarpBounds::by_sums(std::span<const Value> arguments) const {
+std::optional<LaunchConfig> WarpBounds::by_sums(std::int64_t bytes) const {
   constexpr std::int64_t block = 32;
   constexpr std::int64_t most_bytes = 256 << 10;
   constexpr std::int64_t blocks_per_core = 8;
 
-  std::int64_t bytes = 0;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (std::ranges::count(kernel_.sums, kernel_.parameters.members[i].name) == 0) {
-      continue;
-    }
-    const auto* sum = std::get_if<StridedView>(&arguments[i].content());
-    if (sum == nullptr || !sum->is_row_major() ||
-        std::ranges::any_of(arguments,
-                            [&](const Value& other) { return may_reach(other, *sum); })) {
-      return std::nullopt;
-    }
-    bytes += round_up(sum->element_count() * sum->first.element_size, 64);
+  if (!kernel_.objects.empty() && kernel_.block < block) {
+    return std::nullopt;
   }
   const std::int64_t row = shape_[dimensions_ - 1];
   const std::int64_t cores = cpu::thread_count();

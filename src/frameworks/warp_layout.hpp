@@ -27,8 +27,11 @@ struct WarpArray {
 class WarpBounds {
  public:
   WarpBounds(const WarpDescription& kernel, const WarpLaunch& launch);
+  /// Reads the `wp::launch_bounds_t` that Warp itself made.
+  WarpBounds(const WarpDescription& kernel, const std::byte* bounds);
 
   bool empty() const { return threads_ == 0; }
+  std::int64_t block_count() const { return blocks(threads_, kernel_.block); }
 
   /// The `wp::launch_bounds_t`.
   Argument::Bytes bytes() const { return {bytes_.data(), size_}; }
@@ -39,8 +42,8 @@ class WarpBounds {
   /// Those for `WarpEntry::rows_symbol`, if the launch suits it.
   std::optional<LaunchConfig> by_rows() const;
 
-  /// Those for `WarpEntry::sums_symbol`, if it is right for these arguments and worth its while.
-  std::optional<LaunchConfig> by_sums(std::span<const Value> arguments) const;
+  /// Those for `WarpEntry::sums_symbol`, if private copies of so many bytes are worth their while.
+  std::optional<LaunchConfig> by_sums(std::int64_t bytes) const;
 
  private:
   void lay_out();
