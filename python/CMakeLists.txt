@@ -18,6 +18,8 @@ if(NOT nanobind_ROOT)
   return()
 endif()
 find_package(nanobind CONFIG REQUIRED)
+find_path(KERNELPACK_FFI_INCLUDE ffi.h REQUIRED)
+find_library(KERNELPACK_FFI_LIBRARY NAMES libffi_pic.a ffi REQUIRED)
 
 nanobind_add_module(kernelpack_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
   src/array_owner.cpp src/array_protocols.cpp src/builds.cpp src/compilers.cpp src/configured_kernel.cpp
@@ -25,9 +27,10 @@ nanobind_add_module(kernelpack_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
   src/foreign_array.cpp src/images.cpp src/kernels.cpp src/launch.cpp src/launch_order.cpp
   src/loans.cpp src/modules.cpp
   src/named_kernel.cpp src/operands.cpp src/record_checks.cpp src/recordings.cpp
-  src/torch_tensors.cpp src/arrays.cpp)
+  src/torch_tensors.cpp src/warp_bridge.cpp src/arrays.cpp)
 target_link_libraries(kernelpack_python PRIVATE kernelpack::compiler kernelpack::record
-  kernelpack_array_host)
+  kernelpack_array_host ${KERNELPACK_FFI_LIBRARY})
+target_include_directories(kernelpack_python SYSTEM PRIVATE ${KERNELPACK_FFI_INCLUDE})
 target_link_options(kernelpack_python PRIVATE LINKER:--exclude-libs,ALL)
 # One translation unit parses nanobind and the library's headers once, and inlines along a launch.
 set_target_properties(kernelpack_python PROPERTIES

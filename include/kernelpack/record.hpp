@@ -20,7 +20,7 @@ namespace kp {
 struct RecordOptions {
   bool append = false;          ///< Add to the pack if it exists, instead of replacing it.
   bool keep_source = false;     ///< Store sources and headers too, for `retarget_pack`.
-  std::vector<Target> targets;  ///< GPU targets to build every recording for besides its own.
+  std::vector<Target> targets;  ///< What to build for besides. `cpu` is for Warp alone.
 };
 
 struct ReplayOptions {
@@ -49,6 +49,7 @@ struct RecordReport {
   std::map<std::string, std::size_t> cache_files;
   std::size_t rebuilt = 0;            ///< Recordings made for `RecordOptions::targets`.
   std::vector<std::string> problems;  ///< What could not be recorded or rebuilt, and why.
+  std::size_t warp_kernels = 0;       ///< Warp's kernels that were built into modules.
 };
 
 struct RunReport {

@@ -1,4 +1,4 @@
-"""Does the work of `kernelpack build` when there are Python sources.
+"""Does the work of `kernelpack stubs`, and of `build` when there are Python sources.
 
 src/cli/python_sources.cpp starts this, and reads its report.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 
 from kernelpack._packs import build_pack
 from kernelpack.errors import Error, KernelpackWarning
+from kernelpack.warp._stubs import write_stubs
 
 _FRAMEWORK_EXTRAS = ("warp", "numba")
 
@@ -22,7 +23,10 @@ def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser()
     for name in ("--report", "--pack"):
         parser.add_argument(name, type=Path, required=True)
-    for name in ("--source", "--target", "--flag"):
+    parser.add_argument("--stubs", type=Path)
+    for name in ("--source", "--package"):
+        parser.add_argument(name, action="append", default=[])
+    for name in ("--target", "--flag"):
         parser.add_argument(name, action="append")
     for name in ("-j", "--timeout", "--block-dim"):
         parser.add_argument(name, type=int)
@@ -32,11 +36,15 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _build(job: argparse.Namespace) -> list[tuple[str, object]]:
+    if job.package:
+        sys.path.insert(0, os.getcwd())  # As with `python -m`.
+        sys.dont_write_bytecode = True
     summary = build_pack(
         job.source,
         job.pack,
         job.target,
         listings=not job.no_listings,
+        packages=job.package,
         cache=not job.no_cache,
         jobs=job.j,
         timeout=job.timeout,
@@ -45,6 +53,10 @@ def _build(job: argparse.Namespace) -> list[tuple[str, object]]:
     )
     counts = [("compiled", summary.compiled), ("cached", summary.cached), ("log", summary.log)]
     return [*counts, *(("header", file) for file in [*summary.headers, *_users_modules()])]
+
+
+def _stub(job: argparse.Namespace) -> list[tuple[str, object]]:
+    return [("log", write_stubs(job.pack, Path(job.source[0]), job.stubs))]
 
 
 def _users_modules() -> list[str]:
@@ -72,11 +84,11 @@ def _describe_failure(error: BaseException) -> str:
 
 def main() -> None:
     job = _parse_arguments()
-    sys.argv = job.source[:1]
+    sys.argv = (job.source + job.package)[:1]
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", KernelpackWarning)
         try:
-            outcome = _build(job)
+            outcome = _stub(job) if job.stubs else _build(job)
         except (Exception, SystemExit) as error:
             outcome = [("error", _describe_failure(error))]
     report = [*dict.fromkeys(("warning", str(warning.message)) for warning in caught), *outcome]

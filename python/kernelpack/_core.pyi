@@ -759,6 +759,10 @@ class RecordReport:
         """The files kept from Warp and Triton."""
 
     @property
+    def warp_kernels(self) -> int:
+        """Those that were built into modules."""
+
+    @property
     def rebuilt(self) -> int:
         """Recordings made for other targets."""
 
@@ -824,6 +828,30 @@ def merge_packs(inputs: Sequence[str | os.PathLike], output: str | os.PathLike) 
 
 def strip_pack(input: str | os.PathLike, output: str | os.PathLike) -> None:
     """Copies a pack without its recordings' source and its PTX listings."""
+
+class WarpEntryPoint:
+    """A C function that runs a Warp kernel."""
+
+    def __init__(self, module: Module, symbol: str, is_backward: bool) -> None: ...
+
+    @property
+    def address(self) -> int: ...
+
+def raise_warp_failure(*ignored) -> None:
+    """
+    Raises what an entry point on this thread could not. It serves as ctypes' errcheck.
+    """
+
+def warp_indexes(pack: Pack) -> dict[str, str]:
+    """The index of each module that has one."""
+
+def set_warp_index(image: Image, index: str, is_recorded: bool) -> None: ...
+
+def warp_description(module: Module, target: str, stem: str) -> str:
+    """A kernel's JSON, checked, with no copy of its image."""
+
+def add_session_note(message: str) -> None:
+    """Tells the launcher of a miss, or of something that was not recorded."""
 
 class ArrayHandle:
     def __init__(self, arg0: Stream, arg1: Sequence[int], arg2: str, /) -> None: ...

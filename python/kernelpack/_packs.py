@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import gc
 import importlib.util
 import os
 import sys
@@ -14,8 +15,12 @@ from typing import Any
 
 from kernelpack import _core, numba, warp
 from kernelpack._core import ModuleDefinition
-from kernelpack._front_end import Built, split_settings
+from kernelpack._front_end import Built, split_settings, warn
+from kernelpack._packages import import_package
 from kernelpack.errors import InvalidArgumentError, NotFoundError
+from kernelpack.warp._build import Job, build_parts
+from kernelpack.warp._discovery import unmade_kernels
+from kernelpack.warp._naming import next_part
 
 PackSource = str | os.PathLike[str] | ModuleType | ModuleDefinition
 
@@ -42,40 +47,96 @@ def build_pack(
     targets: str | Sequence[str] | None = None,
     *,
     listings: bool = True,
+    packages: str | Sequence[str] = (),
     **keywords: Any,
 ) -> BuildSummary:
     """Builds a module from each source for every target, and writes the pack atomically.
 
     A source is a file as `kernelpack build` takes it, a Python module with Warp or Numba kernels,
-    or a ModuleDefinition. The targets are by default sm_80, sm_90, compute_80 and, but for Numba,
-    cpu. `listings` stores each cubin's PTX. The keywords are compiler options, the settings of
-    `build`, and `block_dim` and `cpu_compiler` of `kernelpack.warp.compile`.
+    or a ModuleDefinition. `packages` names Python packages, whose every kernel is built too. The
+    targets are by default sm_80, sm_90, compute_80 and, but for Numba, cpu. `listings` stores each
+    cubin's PTX. The keywords are compiler options, the settings of `build`, and `block_dim` and
+    `cpu_compiler` of `kernelpack.warp.compile`.
     """
     keywords = {name: value for name, value in keywords.items() if value is not None}
     target_names = _core.parse_targets([*_USUAL_GPU_TARGETS, "cpu"] if targets is None else targets)
-    numba_targets = _USUAL_GPU_TARGETS if targets is None else target_names
     listed = _as_list(sources)
     python_sources = [source for source in listed if _is_python(source)]
     others = [source for source in listed if not _is_python(source)]
     for_warp = {name: keywords.pop(name) for name in _WARP_KEYWORDS if name in keywords}
-    if for_warp and not python_sources:
+    if for_warp and not python_sources and not packages:
         raise InvalidArgumentError(f"'{next(iter(for_warp))}' is only for Warp's kernels.")
 
-    def build_python(source: Any) -> list[tuple[str, Built]]:
-        module = source if isinstance(source, ModuleType) else import_file(Path(source))
-        if _language_of(module) == "warp":
-            images = warp.build_module(module, target_names, **for_warp, **keywords)
-        else:
-            images = numba.build_module(module, numba_targets, **keywords)
-        return [(module.__name__, built) for built in images]
+    numba_targets = _USUAL_GPU_TARGETS if targets is None else target_names
+    python = _PythonBuild(target_names, numba_targets, for_warp, keywords)
+    builders = [functools.partial(python.build_file, source) for source in python_sources]
+    if packages:
+        builders.append(functools.partial(python.build_packages, _as_list(packages)))
 
     settings, options = split_settings(keywords)
     definitions = _definitions_of(others, options) if others else []
-    builders = [functools.partial(build_python, source) for source in python_sources]
     counts = _core.build_definitions(
         definitions, builders, file, target_names, listings, **settings
     )
     return BuildSummary(*counts)
+
+
+@dataclasses.dataclass
+class _PythonBuild:
+    """Its methods give pairs of a module's name and an image."""
+
+    warp_targets: list[str]
+    numba_targets: list[str]
+    for_warp: dict[str, Any]
+    keywords: dict[str, Any]
+
+    def build_file(self, source: Any) -> list[tuple[str, Built]]:
+        module = source if isinstance(source, ModuleType) else import_file(Path(source))
+        gc.collect()  # Warp still knows a kernel that was defined over, until it is collected.
+        _report_unbuilt(module)
+        if _language_of(module) == "warp":
+            return self._build_warp(module, set(), in_package=False)
+        return self._build_numba(module, set())
+
+    def build_packages(self, names: list[str]) -> list[tuple[str, Built]]:
+        # One module's factory may be called by another, so all are imported before any is built.
+        modules = dict.fromkeys(module for name in names for module in import_package(name))
+        gc.collect()
+
+        images: list[tuple[str, Built]] = []
+        taken: set[str] = set()
+        for module in modules:
+            _report_unbuilt(module)
+            if warp.has_kernels(module):
+                images += self._build_warp(module, taken, in_package=True)
+            if numba.has_kernels(module):
+                images += self._build_numba(module, taken, in_package=True)
+        if not images:
+            raise InvalidArgumentError(f"There are no kernels to build in {' or '.join(names)}.")
+        return images
+
+    def _build_warp(self, module: ModuleType, taken: set[str], in_package: bool) -> list[Any]:
+        job = Job(self.warp_targets, keywords=self.keywords, **self.for_warp)
+        return build_parts(module, job, taken, in_package=in_package)
+
+    def _build_numba(
+        self, module: ModuleType, taken: set[str], in_package: bool = False
+    ) -> list[tuple[str, Built]]:
+        targets = self.numba_targets
+        if in_package and "cpu" in targets:
+            warn(f"{module.__name__} is not built for cpu: Numba's kernels are GPU-only.")
+            targets = [target for target in targets if target != "cpu"]
+        name = next_part(module.__name__, taken)
+        taken.add(name)
+        return [(name, built) for built in numba.build_module(module, targets, **self.keywords)]
+
+
+def _report_unbuilt(module: ModuleType) -> None:
+    if names := unmade_kernels(module):
+        warn(
+            f"{module.__name__} makes these only as it runs, so they are left out: "
+            f"{', '.join(names)}. Use `kernelpack record`, or call their factories on import."
+        )
 
 
 def import_file(file: Path) -> ModuleType:
@@ -142,6 +203,11 @@ def _language_of(module: ModuleType) -> str:
         )
     if has_warp or has_numba:
         return "warp" if has_warp else "numba"
+    if names := unmade_kernels(module):
+        raise InvalidArgumentError(
+            f"{module.__name__} has no kernels until it runs and makes {', '.join(names)}. Use "
+            "`kernelpack record`."
+        )
     raise InvalidArgumentError(
         f"{module.__name__} has no kernels. It should define functions that are marked "
         "@warp.kernel or @kernelpack.numba.kernel(signature)."

@@ -14,5 +14,6 @@ NB_MODULE(_core, module) {
   bind_compilers(module);
   bind_builds(module);
   bind_recordings(module);
+  bind_warp_bridge(module);
   bind_arrays(module);
 }

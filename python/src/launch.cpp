@@ -63,6 +63,23 @@ Device choose_device(NamedKernel& kernel, const LaunchRequest& request, const Op
   return operands.device() ? *operands.device() : kernel.default_device();
 }
 
+/// Warp's tapes and captures do not see a launch of ours. This refuses one that they would miss,
+/// and gives the stream of a capture that it can join.
+nb::object reconcile_with_warp(NamedKernel& kernel, Device device, const LaunchRequest& request,
+                               Objects arguments) {
+  const nb::object given = is_given(request.stream) ? nb::borrow(request.stream) : nb::none();
+  if (PyDict_GetItemString(PyImport_GetModuleDict(), "warp") == nullptr) {
+    return given;
+  }
+  static const nb::handle reconcile =
+      nb::object(nb::module_::import_("kernelpack.warp._direct").attr("reconcile")).release();
+  nb::list values;
+  for (const nb::handle argument : arguments) {
+    values.append(argument);
+  }
+  return reconcile(nb::find(kernel), device.is_gpu() ? device.index() : -1, values, given);
+}
+
 void launch_warp(const WarpKernel& kernel, const std::string& name, const LaunchRequest& request,
                  Operands& operands, std::size_t count, std::optional<Objects> adjoints) {
   if (!is_given(request.dim) || is_given(request.grid) || is_given(request.block) ||
@@ -106,8 +123,15 @@ void queue_launch(NamedKernel& kernel, Device device, const LaunchRequest& reque
   }
 }
 
-void launch_loaded(NamedKernel& kernel, Device device, const LaunchRequest& request,
-                   Operands& operands, std::size_t count, std::optional<Objects> adjoints) {
+void launch_loaded(NamedKernel& kernel, Device device, LaunchRequest& request, Operands& operands,
+                   Objects arguments, std::optional<Objects> adjoints) {
+  nb::object stream;
+  if (std::holds_alternative<WarpKernel>(kernel.on(device))) {
+    stream = reconcile_with_warp(kernel, device, request, adjoints ? Objects() : arguments);
+    request.stream = stream;
+  }
+
+  const std::size_t count = arguments.size();
   queue_launch(kernel, device, request, operands, count, adjoints);
   if (!operands.tracks_writes()) {
     return;
@@ -141,7 +165,7 @@ LaunchRequest read_subscript(nb::handle subscript) {
 
 }  // namespace
 
-void launch(NamedKernel& kernel, const LaunchRequest& request, Objects arguments,
+void launch(NamedKernel& kernel, LaunchRequest request, Objects arguments,
             std::optional<Objects> adjoints) {
   Operands operands(kernel.name(), kernel.is_known_to_take_pointers());
   operands.read(arguments);
@@ -149,7 +173,7 @@ void launch(NamedKernel& kernel, const LaunchRequest& request, Objects arguments
     operands.read(*adjoints);
   }
   const Device device = choose_device(kernel, request, operands);
-  launch_loaded(kernel, device, request, operands, arguments.size(), adjoints);
+  launch_loaded(kernel, device, request, operands, arguments, adjoints);
 }
 
 void launch_subscripted(NamedKernel& kernel, nb::handle subscript, Objects arguments) {
@@ -160,7 +184,7 @@ void launch_subscripted(NamedKernel& kernel, nb::handle subscript, Objects argum
   if (std::holds_alternative<WarpKernel>(kernel.on(device))) {
     request = {.dim = subscript};
   }
-  launch_loaded(kernel, device, request, operands, arguments.size(), {});
+  launch_loaded(kernel, device, request, operands, arguments, {});
 }
 
 }  // namespace kp::python

@@ -17,7 +17,7 @@ struct LaunchRequest {
 };
 
 /// `adjoints` ask for a Warp kernel's backward kernel.
-void launch(NamedKernel& kernel, const LaunchRequest& request, Objects arguments,
+void launch(NamedKernel& kernel, LaunchRequest request, Objects arguments,
             std::optional<Objects> adjoints = {});
 
 /// `kernel[subscript](*arguments)`. What the subscript means depends on the kernel's language.

@@ -21,6 +21,7 @@ void bind_reports(nb::module_& module) {
               "False if the run went wrong and nothing was recorded.")
       .def_ro("compiles", &RecordReport::compiles, "The distinct compiles, by compiler.")
       .def_ro("cache_files", &RecordReport::cache_files, "The files kept from Warp and Triton.")
+      .def_ro("warp_kernels", &RecordReport::warp_kernels, "Those that were built into modules.")
       .def_ro("rebuilt", &RecordReport::rebuilt, "Recordings made for other targets.")
       .def_ro("problems", &RecordReport::problems, "What could not be recorded or rebuilt.");
   nb::class_<RunReport>(module, "RunReport", "What `run_command` saw.")
@@ -41,6 +42,9 @@ void bind_applications(nb::module_& module) {
         const nb::object copy = nb::module_::import_("os").attr("environb");
         for (const auto& [name, value] : variables) {
           copy[nb::bytes(name.c_str())] = nb::bytes(value.c_str());
+        }
+        if (!variables.empty()) {
+          nb::module_::import_("kernelpack._sitecustomize").attr("watch_for_warp")();
         }
         issue_warnings();
       },

@@ -9,12 +9,15 @@ namespace kp::cli {
 namespace {
 
 int run_build(const Arguments& arguments) {
+  if (arguments.operands().empty() && !arguments.has("-m")) {
+    fail_usage("Name a source, or a package with -m.");
+  }
   const fs::path file = output_file(arguments);
   const PackOptions pack{.targets = chosen_targets(arguments, "sm_80,sm_90,compute_80,cpu"),
                          .listings = !arguments.has("--no-listings")};
   const BuildOptions how = build_options(arguments);
   const std::vector<fs::path> sources(arguments.operands().begin(), arguments.operands().end());
-  const bool has_python = std::ranges::any_of(sources, is_python_source);
+  const bool has_python = arguments.has("-m") || std::ranges::any_of(sources, is_python_source);
   if (arguments.has("--block-dim") && !has_python) {
     fail_usage("--block-dim is only for Warp's kernels.");
   }
@@ -41,14 +44,14 @@ int run_build(const Arguments& arguments) {
 Command build_command() {
   return {
       .name = "build",
-      .usage = "SOURCE... -o PACK [--target T,...] [OPTIONS] [--json]",
+      .usage = "SOURCE... [-m PACKAGE] -o PACK [--target T,...] [OPTIONS] [--json]",
       .summary = "Compile sources into a pack, each a module named after its stem.",
       .flags = building_flags(
           "The pack to write.", "By default sm_80,sm_90,compute_80,cpu.",
-          {{"--no-listings", "", "Leave out the PTX of each cubin, which inspect --ptx shows."},
+          {{"-m --module", "PACKAGE", "Also every Warp or Numba kernel in a package and below it."},
+           {"--no-listings", "", "Leave out the PTX of each cubin, which inspect --ptx shows."},
            {"--block-dim", "N", "Threads in a block of a Warp module; by default its own option."},
            {"--json", "", "Print how many images were compiled, and how many cached."}}),
-      .fewest_operands = 1,
       .most_operands = Command::any_number,
       .takes_compiler_options = true,
       .run = run_build};

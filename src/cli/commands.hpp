@@ -13,6 +13,7 @@ Command link_command();
 Command header_command();
 Command recording_command();
 Command replay_command();
+Command stubs_command();
 Command retarget_command();
 Command merge_command();
 Command strip_command();

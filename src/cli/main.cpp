@@ -27,6 +27,7 @@ std::vector<Command> all_commands() {
       header_command(),     //
       recording_command(),  //
       replay_command(),     //
+      stubs_command(),      //
       retarget_command(),   //
       merge_command(),      //
       strip_command(),      //

@@ -60,14 +60,7 @@ BuildSummary read_report(const std::string& report) {
   return summary;
 }
 
-}  // namespace
-
-bool is_python_source(const fs::path& file) {
-  return file.extension() == ".py";
-}
-
-BuildSummary build_in_python(const Arguments& arguments, const fs::path& file,
-                             const std::vector<Target>& targets) {
+BuildSummary run_worker(const fs::path& pack, std::span<const std::string> job) {
   const TemporaryFolder folder;
   const fs::path report = folder.path() / "report";
   const fs::path python = find_python();
@@ -77,7 +70,35 @@ BuildSummary build_in_python(const Arguments& arguments, const fs::path& file,
                                     python_start,
                                     package ? package->parent_path() : "",
                                     "--report=" + report.string(),
-                                    "--pack=" + file.string()};
+                                    "--pack=" + pack.string()};
+  words.insert(words.end(), job.begin(), job.end());
+
+  const auto [exit_code, signal] = run_python(words);
+  if (exit_code == package_missing) {
+    fail(ErrorKind::not_found,
+         "Python sources need kernelpack's Python package, which {} lacks. Install it with: pip "
+         "install 'kernelpack[warp]' (or [numba]), or set KERNELPACK_PYTHON.",
+         python.string());
+  }
+  if (exit_code != 0 || !is_file(report)) {
+    fail(ErrorKind::compile, "{} stopped with {} {} before the work was done.", python.string(),
+         signal != 0 ? "signal" : "status", signal != 0 ? signal : exit_code);
+  }
+  return read_report(read_file(report));
+}
+
+}  // namespace
+
+bool is_python_source(const fs::path& file) {
+  return file.extension() == ".py";
+}
+
+BuildSummary build_in_python(const Arguments& arguments, const fs::path& file,
+                             const std::vector<Target>& targets) {
+  std::vector<std::string> words;
+  for (const std::string& package : arguments.values("-m")) {
+    words.push_back("--package=" + package);
+  }
   for (const std::string& source : arguments.operands()) {
     words.push_back("--source=" + source);
   }
@@ -97,19 +118,13 @@ BuildSummary build_in_python(const Arguments& arguments, const fs::path& file,
       words.emplace_back(flag);
     }
   }
+  return run_worker(file, words);
+}
 
-  const auto [exit_code, signal] = run_python(words);
-  if (exit_code == package_missing) {
-    fail(ErrorKind::not_found,
-         "Building Python sources needs kernelpack's Python package, which {} lacks. Install it "
-         "with: pip install 'kernelpack[warp]' (or [numba]), or set KERNELPACK_PYTHON.",
-         python.string());
-  }
-  if (exit_code != 0 || !is_file(report)) {
-    fail(ErrorKind::compile, "{} stopped with {} {} before the build was done.", python.string(),
-         signal != 0 ? "signal" : "status", signal != 0 ? signal : exit_code);
-  }
-  return read_report(read_file(report));
+std::string write_stubs_in_python(const fs::path& pack, const fs::path& source,
+                                  const fs::path& output) {
+  const std::string job[] = {"--source=" + source.string(), "--stubs=" + output.string()};
+  return run_worker(pack, job).log;
 }
 
 }  // namespace kp::cli

@@ -27,9 +27,12 @@ std::string recording_summary(const RecordReport& report, const std::string& pac
   }
 
   std::vector<std::string> amounts;
-  amounts.reserve(report.compiles.size() + report.cache_files.size());
+  amounts.reserve(report.compiles.size() + report.cache_files.size() + 1);
   for (const auto& [compiler, count] : report.compiles) {
     amounts.push_back(counted_calls(count, compiler));
+  }
+  if (report.warp_kernels != 0) {
+    amounts.push_back(counted(report.warp_kernels, "Warp kernel"));
   }
   for (const auto& [framework, count] : report.cache_files) {
     amounts.push_back(counted(count, framework + " file"));
@@ -76,7 +79,7 @@ Command recording_command() {
           .flags = {{"-o --output", "PACK", "The pack to write."},
                     {"--append", "", "Add to the pack instead of replacing it."},
                     {"--keep-source", "", "Store the source too, for `retarget`."},
-                    {"--target", "T,...", "Build every recording for these GPUs as well."}},
+                    {"--target", "T,...", "Build for these as well; cpu is for Warp's kernels."}},
           .takes_command = true,
           .run = run_record};
 }

@@ -27,6 +27,11 @@ inline constexpr const char* shared_program = "link.program";
 /// Of a linked image: a `static` kernel or variable that two inputs had under one symbol.
 inline constexpr const char* static_twin = "link.twin";
 
+/// Of an image of Warp's kernels: the JSON by which `wp.launch` finds them. docs/warp.md has it.
+inline constexpr const char* warp_index = "warp.index";
+/// Of an image that `record` built. Its module may be renamed to make room for another.
+inline constexpr const char* recorded = "recorded";
+
 }  // namespace attribute
 
 /// Notes which of `inputs` had each kernel of `image`, and each variable that its name does not

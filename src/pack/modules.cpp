@@ -7,6 +7,13 @@
 
 namespace kp {
 
+std::string_view whole_of(std::string_view module) {
+  const std::size_t separator = module.rfind(part_separator);
+  const bool is_part =
+      separator != module.npos && parse_number<unsigned>(module.substr(separator + 1)).has_value();
+  return is_part ? module.substr(0, separator) : module;
+}
+
 std::string description_label(Target target) {
   return target.name() + "/description";
 }
@@ -66,6 +73,17 @@ Image read_image(const Archive& archive, const Entry& module, Target target, Ima
     image.listing = archive.read(listing->second);
   }
   return image;
+}
+
+std::optional<std::string> module_attribute(const Archive& archive, const Entry& module,
+                                            const std::string& name) {
+  const std::vector<Target> targets = targets_of(module);
+  if (targets.empty()) {
+    return std::nullopt;
+  }
+  Image image = read_image(archive, module, targets.front(), {.code = false, .listing = false});
+  const auto found = image.attributes.find(name);
+  return found == image.attributes.end() ? std::nullopt : std::optional(std::move(found->second));
 }
 
 }  // namespace kp

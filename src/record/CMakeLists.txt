@@ -21,7 +21,8 @@ target_link_libraries(kernelpack_record_model
 add_library(kernelpack_record STATIC
   launcher/cache_files.cpp launcher/inventory.cpp launcher/kept_files.cpp launcher/pack_output.cpp
   launcher/pack_tools.cpp launcher/rebuild.cpp launcher/record_command.cpp
-  launcher/recording_draft.cpp launcher/replay.cpp launcher/seed.cpp launcher/session_host.cpp)
+  launcher/recording_draft.cpp launcher/replay.cpp launcher/seed.cpp launcher/session_host.cpp
+  launcher/warp_modules.cpp)
 # It uses nothing of the compiler library, but its users have always had that with it.
 target_link_libraries(kernelpack_record PUBLIC kernelpack_record_model INTERFACE kernelpack_compiler)
 add_library(kernelpack::record ALIAS kernelpack_record)

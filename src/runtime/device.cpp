@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
+#include <ranges>
 
 #include "core/target_choice.hpp"
 #include "kernelpack/pack.hpp"
+#include "pack/modules.hpp"
 #include "runtime/backend.hpp"
 #include "system/log.hpp"
 
@@ -17,6 +20,9 @@ namespace {
 /// Code for the right GPU may still be too new for its driver. What does load stays with the pack.
 bool loads_any(const Pack& pack, std::span<const std::string> modules, Device device) {
   for (const std::string& module : modules) {
+    if (best_targets(pack.targets(module), device.target()).empty()) {
+      continue;  // A part for other devices.
+    }
     try {
       pack.module(module).image(device);
       return true;
@@ -76,11 +82,12 @@ Device Device::best() {
 
 Device Device::best(const Pack& pack) {
   const std::vector<std::string> modules = pack.module_names();
-  std::vector<std::vector<Target>> built;
-  built.reserve(modules.size());
+  // The parts of one module may be for different devices.
+  std::map<std::string_view, std::vector<Target>> by_whole;
   for (const std::string& module : modules) {
-    built.push_back(pack.targets(module));
+    std::ranges::copy(pack.targets(module), std::back_inserter(by_whole[whole_of(module)]));
   }
+  const auto built = std::views::values(by_whole);
   const auto has_all_code = [&](Device device) {
     return std::ranges::none_of(
         built, [&](const auto& targets) { return best_targets(targets, device.target()).empty(); });

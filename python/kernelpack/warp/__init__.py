@@ -1,17 +1,43 @@
-"""Builds NVIDIA Warp's kernels ahead of time, so that they launch where Warp is not installed."""
+"""Builds NVIDIA Warp's kernels ahead of time, and lets Warp launch them from a pack."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from types import ModuleType
 from typing import Any, Literal
 
 from kernelpack import _core
-from kernelpack._core import Image
-from kernelpack.warp._build import build_module as build_module
-from kernelpack.warp._generate import has_kernels as has_kernels
+from kernelpack._core import Image, Pack, PublicKey
+from kernelpack.errors import InvalidArgumentError
 
-__all__ = ["compile"]
+__all__ = ["compile", "use"]
+
+# The rest of this package is imported as it is needed, so that an application starts quickly.
+
+
+def use(pack: str | os.PathLike[str] | Pack, *, key: PublicKey | None = None) -> None:
+    """Makes `wp.launch`, and all that is built on it, take its kernels from a pack.
+
+    Call it before importing the kernels. It adds to the packs that are in use, and Warp's modules
+    that are in none of them stay Warp's. With `key`, the pack's file must be signed with it. While
+    `kernelpack record` is writing this same pack, it does nothing.
+    """
+    from kernelpack.warp import _session
+    from kernelpack.warp._serving import server
+
+    if not isinstance(pack, Pack):
+        if _session.is_being_recorded(pack):
+            return
+        pack = Pack(os.fspath(pack), key=key)
+    elif key is not None:
+        raise InvalidArgumentError("An open Pack takes no key here. Give the key to Pack().")
+
+    if not server.add(pack):
+        raise InvalidArgumentError(
+            f"{pack.name} has no modules that wp.launch can use. Build or record it with this "
+            "release. An older recording works with kernelpack.replay or `kernelpack run`."
+        )
 
 
 def compile(
@@ -30,11 +56,27 @@ def compile(
     it is then Warp's own, with a warning. `cpu_compiler` insists on one of them. The keywords are
     compiler options and the settings of `kernelpack.build`.
     """
-    built = build_module(
-        module,
-        _core.parse_targets(targets),
-        block_dim=block_dim,
-        cpu_compiler=cpu_compiler,
-        **keywords,
-    )
+    names = _core.parse_targets(targets)
+    built = build_module(module, names, block_dim=block_dim, cpu_compiler=cpu_compiler, **keywords)
     return [each.image for each in built]
+
+
+def build_module(
+    module: Any,
+    targets: list[str],
+    *,
+    block_dim: int | None = None,
+    cpu_compiler: str | None = None,
+    **keywords: Any,
+) -> list[Any]:
+    """As `compile`, with each image's log and whether it was cached."""
+    from kernelpack.warp import _build
+
+    return _build.build_module(module, _build.Job(targets, block_dim, cpu_compiler, keywords))
+
+
+def has_kernels(module: ModuleType) -> bool:
+    """Whether a module defines Warp kernels. It does not import Warp to find out."""
+    from kernelpack.warp import _discovery
+
+    return _discovery.has_kernels(module)

@@ -15,7 +15,7 @@ import re
 from string import Template
 
 from kernelpack._description import Type
-from kernelpack.warp._generate import Generated, GeneratedKernel
+from kernelpack.warp._generate import Generated, GeneratedKernel, in_namespace
 
 # Under Clang, Warp would declare all of CUDA itself. Our compiler has done that already.
 HEADERS = {"cuda_crt.h": "#include <cuda_fp16.h>\n"}
@@ -117,12 +117,28 @@ extern "C" __global__ void $symbol($parameters) {
 _TILE_SET_UP = re.compile(r"wp::tile_shared_storage_t(::init\(\)| tile_mem);")
 
 
-def add_twins(generated: Generated) -> tuple[str, set[str]]:
+# With one thread in a block, there is none to wait for.
+_NO_BARRIERS = """
+#define __syncthreads() ((void)0)
+#define __syncwarp(...) ((void)0)
+"""
+
+
+def has_lone_threads(generated: Generated) -> bool:
+    """Whether each block has one thread, which would leave all SIMD lanes but one idle."""
+    uses_tiles = (kernel.usage.tiles != "none" for kernel in generated.kernels)
+    return generated.options["block_dim"] == 1 and all(uses_tiles)
+
+
+def adapt(generated: Generated) -> tuple[str, set[str]]:
     """Gives the whole source, and the twins' symbols: their kernel's, with "_rows" or "_sums"."""
+    if has_lone_threads(generated):
+        return _NO_BARRIERS + generated.source, set()
+
     twins: dict[str, str] = {}
     for kernel in generated.kernels:
         if kernel.usage.tiles == "none":
-            for direction in kernel.shared_bytes:
+            for direction in ["forward"] if kernel.has_indirect_arrays else kernel.shared_bytes:
                 twins |= _make_twins(generated.source, kernel, direction)
     return "\n".join([generated.source, _TWIN_SUPPORT, *twins.values()]), set(twins)
 
@@ -152,7 +168,9 @@ def _make_twins(source: str, kernel: GeneratedKernel, direction: str) -> dict[st
         else {"rows": _ROWS}
     )
     return {
-        f"{symbol}_{form}": template.substitute(parts, symbol=f"{symbol}_{form}")
+        f"{symbol}_{form}": in_namespace(
+            kernel.namespace, template.substitute(parts, symbol=f"{symbol}_{form}")
+        )
         for form, template in forms.items()
     }
 

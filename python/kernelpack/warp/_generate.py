@@ -1,19 +1,22 @@
-"""Has Warp generate a module's source, and notes what each of its kernels takes."""
+"""Has Warp generate the source of some kernels, and notes what each of them takes."""
 
 from __future__ import annotations
 
 import dataclasses
+import re
 import sys
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, Protocol
 
 from kernelpack import _description as description
-from kernelpack._front_end import require, warn
+from kernelpack._front_end import warn
 from kernelpack.errors import CompileError, InvalidArgumentError, UnsupportedError
-from kernelpack.warp import _abi
+from kernelpack.warp import _identity, _outline, _private, _scope
+from kernelpack.warp._index import Definition, Entry
+from kernelpack.warp._types import describe_type
 from kernelpack.warp._usage import Usage, find_usage, is_only_added_to, is_only_read
 
+USUAL_BLOCK = 256
 _LARGEST_BLOCK = 1024
 _SUMMED_SCALARS = ("int32", "uint32", "int64", "uint64", "float32", "float64")
 
@@ -23,160 +26,233 @@ class GeneratedKernel:
     """One kernel, or one overload of a generic kernel."""
 
     name: str
-    stem: str
-    """What its symbols begin with."""
+    entry: Entry
     parameters: description.Type
     dimensions: int
     grid_stride: bool
+    cluster: int
+    most_threads: int
+    """In a block, by its `launch_bounds`."""
     shared_bytes: dict[str, int]
     """For "forward", and for "backward" if it has that direction."""
+    has_indirect_arrays: bool
     usage: Usage
     sums: list[str]
     """The arrays that it does nothing with but add to atomically."""
+    captured: dict[str, str]
+    """The numbers and texts in its closure."""
+    namespace: str = ""
+
+    @property
+    def stem(self) -> str:
+        return self.entry.stem
 
 
 @dataclasses.dataclass(frozen=True)
 class Generated:
     source: str
     kernels: list[GeneratedKernel]
+    definitions: dict[str, Definition]
     options: dict[str, Any]
     ltoirs: list[bytes]
     fatbins: list[bytes]
 
 
-class WarpModule:
+@dataclasses.dataclass(frozen=True)
+class Installation:
+    """The Warp that generated some source."""
+
+    version: str
+    abi: str
+    headers: Path
+
+    @staticmethod
+    def current() -> Installation:
+        abi = _private.detect_abi()
+        return Installation(
+            _private.version(), abi, Path(sys.modules["warp"].__path__[0], "native")
+        )
+
+
+class Sources(Protocol):
     """The kernels that go into one module of a pack."""
 
-    def __init__(self, module: ModuleType | str | Any, block_dim: int | None) -> None:
-        self.abi = _abi.detect_abi()
-        self._warp = require("warp", "warp")
-        self.version: str = self._warp.config.version
-        self.headers = Path(self._warp.__path__[0], "native")
-        if isinstance(module, str):
-            module = sys.modules.get(module) or self._warp.get_module(module)
-        self.name: str = module.__name__ if isinstance(module, ModuleType) else module.name
-        self._kernels = _kernels_of(module)
+    name: str
+    warp: Installation
+    plain: Generated
+    """CUDA source that does without MathDx where it can."""
 
-        for kernel in self._kernels:
-            if kernel.is_generic and not kernel.overloads:
-                warn(f"The generic kernel {kernel.key} is left out. Give it a warp.overload().")
-        if not any(kernel.overloads or not kernel.is_generic for kernel in self._kernels):
-            raise InvalidArgumentError(f"{self.name} has no Warp kernels to build.")
+    def generate(self, language: str, mathdx_arch: int | None = None) -> Generated:
+        """Gives "cuda" or "cpu" source. Only with an architecture does it use MathDx."""
 
-        self._module = self._kernels[0].module
-        for kernel in self._kernels:
-            if kernel.module.options != self._module.options:
-                raise UnsupportedError(
-                    f"{kernel.key} and {self._kernels[0].key} have different module options, so "
-                    f"they cannot share the module {self.name}. Move one to a file of its own."
-                )
-        self.options: dict[str, Any] = self._module.resolve_options(self._warp.config)
+
+def architecture_of(target: str) -> int:
+    return int(re.sub(r"\D", "", target))
+
+
+def in_namespace(namespace: str, source: str) -> str:
+    return f"namespace {namespace} {{\n{source}\n}}\n" if namespace else source
+
+
+def needs_mathdx(plain: Generated) -> bool:
+    """A release that cannot turn MathDx off for an operation has no other CUDA code for it."""
+    return not _mathdx_options(plain) <= plain.options.keys()
+
+
+def takes_mathdx(plain: Generated, target: str) -> bool:
+    """PTX does without where it can, since Warp's compiler may be newer than a driver."""
+    wanted = any(plain.options.get(option) for option in _mathdx_options(plain))
+    return target != "cpu" and (needs_mathdx(plain) or (wanted and target.startswith("sm_")))
+
+
+def _mathdx_options(plain: Generated) -> set[str]:
+    return {option for kernel in plain.kernels for option in kernel.usage.mathdx_options}
+
+
+class LiveKernels:
+    """The `Sources` of kernels that are in this process, and whose modules have the same options.
+
+    None of them is generic. With `names_by_identity`, their symbols do not depend on Warp's hash.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        kernels: list[Any],
+        block_dim: int | None,
+        *,
+        names_by_identity: bool = False,
+    ) -> None:
+        self.name = name
+        self.warp = Installation.current()
+        self._options = _private.module_options(kernels[0].module)
         if block_dim is not None:
-            self.options["block_dim"] = block_dim
-        if not 1 <= self.options["block_dim"] <= _LARGEST_BLOCK:
+            self._options["block_dim"] = block_dim
+        if not 1 <= self._options["block_dim"] <= _LARGEST_BLOCK:
             raise InvalidArgumentError(
-                f"block_dim is {self.options['block_dim']}, and must be 1 to {_LARGEST_BLOCK}."
+                f"block_dim is {self._options['block_dim']}, and must be 1 to {_LARGEST_BLOCK}."
+            )
+
+        surveys = {kernel: _identity.survey(kernel) for kernel in kernels}
+        self.kernels = {survey.identity: kernel for kernel, survey in surveys.items()}
+        self._surveys = {kernel: surveys[kernel] for kernel in self.kernels.values()}
+        self._stems = {
+            kernel: f"{_scope.name_of(kernel)}_{identity[:12]}"
+            for identity, kernel in self.kernels.items()
+            if names_by_identity
+        }
+        self.plain = self.generate("cuda")
+
+        built = {kernel.entry.identity for kernel in self.plain.kernels}
+        for identity in self.kernels.keys() - built:
+            warn(
+                f"One {_scope.name_of(self.kernels[identity])} of {name} is left out: Warp takes it "
+                "for another of that name, although what they capture differs."
             )
 
     def generate(self, language: str, mathdx_arch: int | None = None) -> Generated:
-        """Generates "cuda" or "cpu" source. Only with an architecture does it use MathDx."""
-        options = self.options | {"output_arch": mathdx_arch, "strip_hash": False}
+        options = self._options | {"output_arch": mathdx_arch, "strip_hash": False}
         if language == "cpu":
             options["block_dim"] = 1
-        context = _abi.internal("context")
-        _initialise_quietly(self._warp)
-        try:
-            # A first pass settles wp.static() expressions, on which the symbols' hashes depend.
-            self._module.get_module_hash()
-            builder = context.ModuleBuilder(
-                self._module, options, context.ModuleHasher(self._kernels, options)
+        kernels = list(self._surveys)
+
+        with _private.compiler_state(kernels):
+            try:
+                checks = {each: self._check_of(each) for each in kernels}
+                translation = _private.translate(kernels, language, options)
+            except Exception as error:
+                raise CompileError(f"Warp cannot compile {self.name}: {error}") from error
+
+            source, noted = translation.source, []
+            for kernel, own_stem in zip(translation.kernels, translation.stems, strict=True):
+                noted.append(self._note(kernel, own_stem, checks[kernel], translation, options))
+                # Warp's hash may depend on the language, and the index has one stem for all.
+                if noted[-1].stem != own_stem:
+                    symbol = rf"\b{re.escape(own_stem)}(?=_cuda_kernel_|_cpu_)"
+                    source = re.sub(symbol, noted[-1].stem, source)
+            definitions = self._definitions(translation, noted)
+        return Generated(
+            source, noted, definitions, options, translation.ltoirs, translation.fatbins
+        )
+
+    def _check_of(self, kernel: Any) -> str:
+        return "" if self._surveys[kernel].is_exact else _private.own_hash(kernel)
+
+    def _note(
+        self,
+        kernel: Any,
+        own_stem: str,
+        check: str,
+        translation: _private.Translation,
+        module_options: dict[str, Any],
+    ) -> GeneratedKernel:
+        options = _private.options_of(kernel)
+        name = _scope.name_of(kernel)
+        if options.get("entry_point_abi", "warp") != "warp":
+            raise UnsupportedError(
+                f"{name} has the entry_point_abi '{options['entry_point_abi']}', which only its "
+                "own runtime can launch. Move it to another file."
             )
-            source = builder.codegen(language)
-        except Exception as error:
-            raise CompileError(f"Warp cannot compile {self.name}: {error}") from error
-        shared_bytes = builder.build_meta()
-        kernels = [_note_kernel(kernel, builder, shared_bytes) for kernel in builder.kernels]
-        ltoirs = [builder.ltoirs[key] for key in sorted(builder.ltoirs)]
-        return Generated(source, kernels, options, ltoirs, list(builder.fatbins.values()))
 
+        types = _private.parameters_of(kernel)
+        parameters = [(label, _describe_parameter(kernel, label, kind)) for label, kind in types]
+        directions = ["forward", "backward"] if options["enable_backward"] else ["forward"]
+        usage = find_usage(kernel, translation.functions)
+        bounds = options.get("launch_bounds", _LARGEST_BLOCK)
+        captured = _scope.Scope(_private.python_function_of(kernel)).captured
 
-def has_kernels(module: ModuleType) -> bool:
-    """Whether a module defines Warp kernels. It does not import Warp to find out."""
-    return "warp" in sys.modules and bool(_kernels_of(module))
-
-
-def _kernels_of(module: Any) -> list[Any]:
-    warp = sys.modules["warp"]
-    if isinstance(module, ModuleType):
-        # Warp's registry lacks kernels with module="unique", and has those of an earlier import.
-        found = [
-            kernel
-            for kernel in [
-                *vars(module).values(),
-                *warp.get_module(module.__name__).kernels.values(),
-            ]
-            if isinstance(kernel, warp.Kernel) and kernel.func.__globals__ is vars(module)
-        ]
-    else:
-        found = list(module.kernels.values())
-    kernels = {id(each): each for each in (kernel.generic_parent or kernel for kernel in found)}
-    return sorted(kernels.values(), key=lambda kernel: kernel.key)
-
-
-def _initialise_quietly(warp: Any) -> None:
-    """Without the banner, which would go to standard output."""
-    name, quiet = (
-        ("log_level", warp.LOG_WARNING) if hasattr(warp, "LOG_WARNING") else ("quiet", True)
-    )
-    before = getattr(warp.config, name)
-    setattr(warp.config, name, quiet)
-    try:
-        warp.init()
-    finally:
-        setattr(warp.config, name, before)
-
-
-def _note_kernel(kernel: Any, builder: Any, shared_bytes: dict[str, int]) -> GeneratedKernel:
-    options = builder.options | kernel.options
-    if options.get("entry_point_abi", "warp") != "warp":
-        raise UnsupportedError(
-            f"{kernel.key} has the entry_point_abi '{options['entry_point_abi']}', which only its "
-            "own runtime can launch. Move it to another file."
-        )
-    parameters = []
-    for argument in kernel.adj.args:
-        is_array = _abi.is_plain_array(argument.type)
-        only_read = is_array and is_only_read(kernel, argument.label, argument.type.ndim)
-        parameters.append(
-            (argument.label, _abi.describe_type(argument.type, writable=not only_read))
+        return GeneratedKernel(
+            name=name,
+            entry=Entry(
+                identity=self._surveys[kernel].identity,
+                name=name,
+                family=_scope.family_of(kernel.module),
+                stem=self._stems.setdefault(kernel, own_stem),
+                block=module_options["block_dim"],
+                blocks=usage.blocks,
+                check=check,
+            ),
+            parameters=description.record("parameters", parameters),
+            dimensions=_private.dimensions_of(kernel),
+            grid_stride=_private.loops_over_grid(kernel),
+            cluster=options.get("cluster_dim", 1),
+            most_threads=bounds if isinstance(bounds, int) else bounds[0],
+            shared_bytes={
+                way: translation.shared_bytes[f"{own_stem}_cuda_kernel_{way}"] for way in directions
+            },
+            has_indirect_arrays=any(
+                _private.is_array(kind) and not _private.is_plain_array(kind) for _, kind in types
+            ),
+            usage=usage,
+            sums=[label for label, described in parameters if _is_sum(kernel, label, described)],
+            captured={
+                variable: str(value)
+                for variable, value in captured.items()
+                if isinstance(value, int | float | str)
+            },
         )
 
-    # The adjoint of an indirect array is of another type, which a description cannot say.
-    indirect = any(_abi.is_indirect_array(argument.type) for argument in kernel.adj.args)
-    directions = (
-        ["forward", "backward"] if options["enable_backward"] and not indirect else ["forward"]
-    )
-    stem = kernel.get_mangled_name()
-    return GeneratedKernel(
-        name=kernel.key.rpartition("__locals__")[2],
-        stem=stem,
-        parameters=description.record("parameters", parameters),
-        dimensions=getattr(kernel.adj, "kernel_dim", None) or _tid_dimensions(kernel),
-        grid_stride=getattr(kernel, "grid_stride", True),
-        shared_bytes={
-            way: shared_bytes[f"{stem}_cuda_kernel_{way}_smem_bytes"] for way in directions
-        },
-        usage=find_usage(kernel, builder.functions),
-        sums=[
-            name
-            for name, described in parameters
-            if described.get("element", {}).get("scalar") in _SUMMED_SCALARS
-            and is_only_added_to(kernel, name, described["dimensions"])
-        ],
-    )
+    def _definitions(
+        self, translation: _private.Translation, noted: list[GeneratedKernel]
+    ) -> dict[str, Definition]:
+        """Of every body that the kernels reach."""
+        bodies: dict[str, tuple[_private.Body, int | None]] = {}
+        for kernel, note in zip(translation.kernels, noted, strict=True):
+            own, *functions = self._surveys[kernel].bodies
+            bodies[own.source] = (own, note.dimensions)
+            for body in functions:
+                bodies.setdefault(body.source, (body, None))
+        # What Python code picks for a `wp.static` in a loop, only a translation finds.
+        for body in map(_private.body_of, translation.functions):
+            bodies.setdefault(body.source, (body, None))
+        return dict(filter(None, (_outline.define(*found) for found in bodies.values())))
 
 
-def _tid_dimensions(kernel: Any) -> int:
-    """Before 1.14, Warp does not note this itself."""
-    code = "".join(kernel.adj.blocks[0].body_forward)
-    return max((count for count in (2, 3, 4) if f"builtin_tid{count}d(" in code), default=1)
+def _describe_parameter(kernel: Any, name: str, warp_type: Any) -> description.Type:
+    only_read = _private.is_plain_array(warp_type) and is_only_read(kernel, name, warp_type.ndim)
+    return describe_type(warp_type, writable=not only_read)
+
+
+def _is_sum(kernel: Any, name: str, described: description.Type) -> bool:
+    is_summable = described.get("element", {}).get("scalar") in _SUMMED_SCALARS
+    return is_summable and is_only_added_to(kernel, name, described["dimensions"])

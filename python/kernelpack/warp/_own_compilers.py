@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 from kernelpack.errors import CompileError, LinkError, NotFoundError
-from kernelpack.warp import _abi
-from kernelpack.warp._generate import Generated
+from kernelpack.warp import _private
+from kernelpack.warp._generate import Generated, architecture_of
 
 # What Warp's loader would supply.
 _HOST_SUPPORT = """
@@ -26,30 +26,17 @@ void _wp_assert(const char* message, const char* file, unsigned line) {
 """
 
 
-def build_with_mathdx(name: str, generated: Generated, target: str) -> bytes:
+def build_for_gpu(name: str, generated: Generated, target: str) -> bytes:
     """PTX or a cubin. MathDx gives LTO-IR that a linker older than Warp's own would refuse."""
-    options = generated.options
+    options = generated.options | {"output_arch": architecture_of(target)}
     suffix = target[-1] if target[-1].isalpha() else ""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "module.cu")
         output = source.with_suffix(".ptx" if target.startswith("compute_") else ".cubin")
         source.write_text(generated.source, encoding="utf-8")
         try:
-            _abi.internal("build").build_cuda(
-                str(source),
-                options["output_arch"],
-                str(output),
-                config=options["mode"],
-                verify_fp=options["verify_fp"],
-                fast_math=options["fast_math"],
-                fuse_fp=options["fuse_fp"],
-                lineinfo=options["lineinfo"],
-                ltoirs=generated.ltoirs,
-                fatbins=generated.fatbins,
-                arch_suffix=suffix,
-                pch_dir=None,
-                use_precompiled_headers=False,
-                **_extra_folders(options.get("extra_cuda_include_dirs")),
+            _private.compile_for_gpu(
+                str(source), str(output), options, generated.ltoirs, generated.fatbins, suffix
             )
         except Exception as error:
             raise CompileError(f"Warp cannot compile {name} for {target}: {error}") from error
@@ -63,22 +50,11 @@ def build_host_library(name: str, generated: Generated) -> bytes:
         raise NotFoundError(
             f"Linking Warp's CPU code for {name} needs cc. Install it with: sudo apt install gcc"
         )
-    options = generated.options
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "module.cpp")
         source.write_text(generated.source + _HOST_SUPPORT, encoding="utf-8")
         try:
-            _abi.internal("build").build_cpu(
-                str(source.with_suffix(".o")),
-                str(source),
-                mode=options["mode"],
-                verify_fp=options["verify_fp"],
-                fast_math=options["fast_math"],
-                fuse_fp=options["fuse_fp"],
-                extra_flags="",
-                block_dim=1,
-                **_extra_folders(options.get("extra_cpu_include_dirs")),
-            )
+            _private.compile_for_cpu(str(source), str(source.with_suffix(".o")), generated.options)
         except Exception as error:
             raise CompileError(f"Warp cannot compile {name} for the CPU: {error}") from error
         command = [linker, "-shared", "-s", "-Wl,-z,defs", "-o", "module.so", "module.o", "-lm"]
@@ -86,8 +62,3 @@ def build_host_library(name: str, generated: Generated) -> bytes:
         if linked.returncode != 0:
             raise LinkError(f"Warp's CPU code for {name} does not link alone:\n{linked.stderr}")
         return source.with_suffix(".so").read_bytes()
-
-
-def _extra_folders(folders: tuple[str, ...] | None) -> dict[str, tuple[str, ...]]:
-    """Older releases have no such argument."""
-    return {"extra_include_dirs": folders} if folders else {}

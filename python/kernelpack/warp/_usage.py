@@ -8,11 +8,14 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from kernelpack.warp import _private
+
 # These are found in the C++ that Warp generates for a kernel and the functions that it calls.
 _OBJECTS = re.compile(r"\bwp::(mesh|bvh|volume|hash_grid|texture)_\w+\b|\bwp::tile_(mesh|bvh)_")
 _THREAD_TILES = re.compile(
     r"\bwp::(tile|untile|tile_from_thread|tile_scatter\w*|tile_stack\w*)\s*[<(]"
-    r"|\b(builtin_block_dim|threadIdx|blockIdx|blockDim|gridDim|__sync\w+|__shfl\w+|__ballot\w*)\b"
+    r"|\b(builtin_block_dim|WP_TILE_BLOCK_DIM|threadIdx|blockIdx|blockDim|gridDim)\b"
+    r"|\b(__sync\w+|__shfl\w+|__ballot\w*)\b"
 )
 _ANY_TILES = re.compile(r"\bwp::tile_\w+")
 
@@ -31,6 +34,14 @@ class Usage:
     tiles: str
     """How its threads cooperate: "none", "threads" or "blocks"."""
     mathdx_options: list[str]
+
+    @property
+    def blocks(self) -> str:
+        """The block sizes that its code takes, beside the one that it was generated for."""
+        if self.tiles != "none":
+            return "exactly"
+        # A query's stack is in shared memory, with a column for each thread.
+        return "at_most" if {"mesh", "bvh"} & set(self.objects) else "any"
 
 
 def find_usage(kernel: Any, functions: Iterable[Any]) -> Usage:
@@ -58,7 +69,7 @@ def is_only_added_to(kernel: Any, name: str, dimensions: int) -> bool:
 
 
 def _find_mentions(kernel: Any, name: str) -> tuple[list[ast.Name], dict[ast.AST, ast.AST]]:
-    nodes = list(ast.walk(kernel.adj.tree))
+    nodes = list(ast.walk(_private.body_of(kernel).tree))
     parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
     return [node for node in nodes if isinstance(node, ast.Name) and node.id == name], parents
 
@@ -115,17 +126,19 @@ def _may_take_reference(use: ast.AST) -> bool:
     return not is_built_in or "address" in callee
 
 
-def _code_of(adjoint: Any) -> str:
-    blocks = getattr(adjoint, "blocks", None) or []
-    lines = "\n".join(line for block in blocks[:1] for line in block.body_forward)
-    return re.sub(r"(?m)^\s*//.*$", "", lines)  # Comments quote the Python.
+def _code_of(defined: Any) -> str:
+    return re.sub(
+        r"(?m)^\s*//.*$", "", _private.forward_code(defined)
+    )  # Comments quote the Python.
 
 
 def _reachable_code(kernel: Any, functions: Iterable[Any]) -> str:
     unreached = list(functions)
-    code = _code_of(kernel.adj)
-    while called := [function for function in unreached if function.native_func in code]:
-        for function in called:
-            unreached.remove(function)
-            code += f"\n{function.native_snippet or _code_of(function.adj)}"
+    code = newest = _code_of(kernel)
+    while called := [each for each in unreached if _private.native_name(each) in newest]:
+        unreached = [function for function in unreached if function not in called]
+        # A backward kernel runs a function's own gradient, which may cooperate where it does not.
+        others = [other for each in called for other in _private.companions_of(each) if other]
+        newest = "\n".join(map(_code_of, called + others))
+        code += f"\n{newest}"
     return code

@@ -28,6 +28,8 @@ struct Framework {
   std::vector<std::string_view> useless_files;
 };
 
+inline constexpr const char* warp_title = "Warp";
+
 inline const std::vector<Framework>& frameworks() {
   // Never destroyed: a replay reports its misses as the process exits.
   static const auto& table = *new std::vector<Framework>{
@@ -45,7 +47,8 @@ inline const std::vector<Framework>& frameworks() {
       {.title = "Triton",
        .cache_variable = "TRITON_CACHE_DIR",
        .source_files = {".source", ".ttir", ".ttgir", ".glir", ".llir", ".ptx", ".c"}},
-      {.title = "Warp",
+      // Its cache keeps only what did not become a module: see warp_modules.hpp.
+      {.title = warp_title,
        .cache_variable = "WARP_CACHE_PATH",
        .source_files = {".cu", ".cpp"},
        .useless_files = {".pch"}},

@@ -4,7 +4,9 @@
 #include <atomic>
 #include <set>
 
+#include "core/attributes.hpp"
 #include "core/target_choice.hpp"
+#include "pack/modules.hpp"
 #include "record/launcher/kept_files.hpp"
 #include "record/launcher/session_host.hpp"
 #include "system/interruption.hpp"
@@ -306,6 +308,15 @@ Rebuilt rebuild_recordings(const Archive& pack, std::span<const Target> targets,
         formatted("{}'s kernels were not rebuilt, as it has its own compiler. Record them on each "
                   "kind of GPU and merge the packs.",
                   framework));
+  }
+
+  bool has_warp_modules = false;
+  pack.for_each(module_section, [&](const Entry& module) {
+    has_warp_modules |= module_attribute(pack, module, attribute::recorded).has_value();
+  });
+  if (has_warp_modules) {
+    rebuilt.report.problems.emplace_back(
+        "Warp's modules were not rebuilt. Record them again with --target, which needs no GPU.");
   }
   return rebuilt;
 }

@@ -1,8 +1,10 @@
 #include "kernelpack/record.hpp"
 #include "record/launcher/cache_files.hpp"
+#include "record/launcher/frameworks.hpp"
 #include "record/launcher/pack_output.hpp"
 #include "record/launcher/rebuild.hpp"
 #include "record/launcher/session_host.hpp"
+#include "record/launcher/warp_modules.hpp"
 #include "record/model/command_line.hpp"
 #include "system/log.hpp"
 
@@ -69,9 +71,9 @@ void collect_session(const Session& session, bool keep_source, RecordingDraft& d
   collect_files(session, keep_source, draft);
 }
 
-/// Builds the session's recordings for the other targets, and writes the output again with them.
-void add_targets(const Session& session, const RecordOptions& options,
-                 const DeferredSignals& signals, PackOutput& output, RecordReport& report) {
+/// Builds the session's recordings for other GPUs.
+Rebuilt rebuild_session(const Session& session, std::span<const Target> targets,
+                        const DeferredSignals& signals, RecordReport& report) {
   const fs::path with_source = session.folder() / "with-source.kpk";
   RecordingDraft source_draft(with_source);
   collect_session(session, /*keep_source=*/true, source_draft);
@@ -79,16 +81,58 @@ void add_targets(const Session& session, const RecordOptions& options,
 
   const fs::path results = session.folder() / "rebuilt";
   fs::create_directory(results);
-  const Rebuilt rebuilt =
-      rebuild_recordings(Archive(with_source), options.targets, results, signals);
+  Rebuilt rebuilt = rebuild_recordings(Archive(with_source), targets, results, signals);
   report.rebuilt = rebuilt.report.rebuilt;
   std::ranges::copy(rebuilt.report.problems, std::back_inserter(report.problems));
+  return rebuilt;
+}
 
-  if (!rebuilt.files.empty()) {
+/// Does the compiling that follows a recording, and writes the output with all that there is.
+void build_and_write(const Session& session, const RecordOptions& options,
+                     const DeferredSignals& signals, PackOutput& output, RecordReport& report) {
+  std::optional<fs::path> warp_modules;
+  Rebuilt rebuilt;
+  const auto write = [&] {
     output.write([&](RecordingDraft& draft) {
       collect_session(session, options.keep_source, draft);
+      if (warp_modules) {
+        draft.copy(Archive(*warp_modules), {});
+      }
       rebuilt.add_to(draft);
     });
+    report.written = true;
+  };
+
+  // The application's own compiles are made safe first, whatever becomes of the builds. Warp's
+  // cache is set aside meanwhile, since an append would keep for good what modules replace.
+  if (has_warp_drafts(session) && !report.compiles.empty()) {
+    const fs::path cache = session.caches() / warp_title;
+    const fs::path aside = session.warp() / "cache";
+    std::error_code has_no_cache;
+    fs::rename(cache, aside, has_no_cache);
+    write();
+    fs::rename(aside, cache, has_no_cache);
+  }
+  warp_modules = build_warp_modules(session, report);
+  report.cache_files = count_cache_files(session);
+  write();
+
+  std::vector<Target> gpus = options.targets;
+  if (std::erase(gpus, Target::cpu()) != 0 && !report.compiles.empty()) {
+    report.problems.emplace_back(
+        "Only Warp's kernels are built for cpu. The other recordings answer NVIDIA's compilers.");
+  }
+  if (gpus.empty()) {
+    return;
+  }
+  try {
+    rebuilt = rebuild_session(session, gpus, signals, report);
+    if (!rebuilt.files.empty()) {
+      write();
+    }
+  } catch (const std::exception& error) {
+    fail(ErrorKind::io, "{} The recording is kept in {}, without the other targets.", error.what(),
+         output.file().string());
   }
 }
 
@@ -99,37 +143,25 @@ RecordReport record_command(const fs::path& pack, std::span<const std::string> c
                             const RecordOptions& options) {
   using namespace record;
   // What can be refused is refused now, and not after hours of the application.
-  require_gpu_targets(options.targets);
   PackOutput output(pack, options.append);
 
   const DeferredSignals signals;
   SessionHost host;
   host.prepare_recording(options.keep_source || !options.targets.empty());
   const Session& session = host.session();
+  prepare_warp_recording(session, pack, options);
   RecordReport report{.status = host.run(command, signals)};
 
   // With nothing to show for a run that went wrong, an older pack is worth more.
   describe_session(session, report);
   const bool went_wrong = report.status.exit_code != 0 || is_file(session.loss_mark()) ||
                           !is_file(session.whole_mark());
-  if (went_wrong && report.compiles.empty() && report.cache_files.empty()) {
+  if (went_wrong && report.compiles.empty() && report.cache_files.empty() &&
+      !has_warp_drafts(session)) {
     return report;
   }
 
-  // The application's own compiles are made safe first, whatever becomes of the rebuild.
-  output.write(
-      [&](RecordingDraft& draft) { collect_session(session, options.keep_source, draft); });
-  report.written = true;
-
-  if (!options.targets.empty()) {
-    try {
-      add_targets(session, options, signals, output, report);
-    } catch (const std::exception& error) {
-      fail(ErrorKind::io, "{} The recording is kept in {}, without the other targets.",
-           error.what(), output.file().string());
-    }
-  }
-
+  build_and_write(session, options, signals, output, report);
   tell_of_interruption(signals, output.file());
   output.require_in_place();
   return report;

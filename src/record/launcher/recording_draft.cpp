@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/attributes.hpp"
 #include "pack/modules.hpp"
 #include "system/log.hpp"
 
@@ -81,9 +82,58 @@ void RecordingDraft::copy_recordings(const Archive& from, const Entry& entry,
   draft_.merge(from, copied);
 }
 
+bool RecordingDraft::has_other_kernels(const EntryKey& module, const std::string& index) {
+  const Entry* known = draft_.archive().find(module);
+  const std::vector<Target> targets = known != nullptr ? targets_of(*known) : std::vector<Target>();
+  if (targets.empty()) {
+    return known != nullptr;
+  }
+  const Blob& description = known->parts.at(description_label(targets.front()));
+  return decode_image(draft_.archive().read(description)).attributes[attribute::warp_index] !=
+         index;
+}
+
+std::string RecordingDraft::copy_module(const Archive& from, Entry entry,
+                                        const CopyOptions& options) {
+  const std::vector<Target> targets = targets_of(entry);
+  if (options.without_listings) {
+    for (const Target target : targets) {
+      entry.parts.erase(listing_label(target));
+    }
+  }
+
+  // Two runs launch different kernels of one Warp module. Each run's become a part of it.
+  if (draft_.archive().find(entry.key) != nullptr &&
+      module_attribute(from, entry, attribute::recorded)) {
+    const std::string index = module_attribute(from, entry, attribute::warp_index).value_or("");
+    const std::string whole(whole_of(entry.key.name));
+    entry.key.name = whole;
+    for (int part = 2; has_other_kernels(entry.key, index); ++part) {
+      entry.key.name = formatted("{}{}{}", whole, part_separator, part);
+    }
+    for (const Target target : targets) {
+      if (has_part(entry.key, code_label(target))) {
+        std::erase_if(entry.parts, [&](const auto& part) {
+          return part.first.starts_with(target.name() + "/");
+        });
+      }
+    }
+  }
+  draft_.merge(from, entry);
+  return entry.key.name;
+}
+
 void RecordingDraft::copy(const Archive& from, const CopyOptions& options) {
+  std::map<std::string, std::string> module_names;
+  from.for_each(module_section, [&](const Entry& entry) {
+    module_names[entry.key.name] = copy_module(from, entry, options);
+  });
+
   from.for_each("", [&](Entry entry) {
     const std::string& section = entry.key.section;
+    if (section == module_section) {
+      return;
+    }
     if (section == recording_section) {
       return copy_recordings(from, entry, options);
     }
@@ -99,9 +149,9 @@ void RecordingDraft::copy(const Archive& from, const CopyOptions& options) {
         return;
       }
     }
-    if (section == module_section && options.without_listings) {
-      for (const Target target : targets_of(entry)) {
-        entry.parts.erase(listing_label(target));
+    if (section == kernel_section) {
+      for (std::string& module : entry.links) {
+        module = module_names.try_emplace(module, module).first->second;
       }
     }
     draft_.merge(from, entry);

@@ -31,6 +31,9 @@ class RecordingDraft {
  private:
   bool has_part(const EntryKey& key, const std::string& label);
   void copy_recordings(const Archive& from, const Entry& entry, const CopyOptions& options);
+  /// Gives the name that the module has here.
+  std::string copy_module(const Archive& from, Entry entry, const CopyOptions& options);
+  bool has_other_kernels(const EntryKey& module, const std::string& index);
 
   detail::PackDraft draft_;
   std::multimap<std::string, Manifest> added_;  // By key.

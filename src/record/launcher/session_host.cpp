@@ -5,6 +5,7 @@
 
 #include "record/launcher/cache_files.hpp"
 #include "record/launcher/frameworks.hpp"
+#include "record/launcher/warp_modules.hpp"
 #include "system/folders.hpp"
 #include "system/home.hpp"
 #include "system/text.hpp"
@@ -106,6 +107,7 @@ void SessionHost::copy_stand_ins() {
   std::string& auditors = variables_["LD_AUDIT"];
   auditors += (auditors.empty() ? "" : ":") + (toolkit / redirector).native();
   variables_[KERNELPACK_SESSION_VARIABLE] = session_.folder();
+  add_python_hook(session_, variables_);
 }
 
 void SessionHost::prepare_recording(bool keep_source) {
@@ -144,6 +146,9 @@ void SessionHost::prepare_replay(const fs::path& pack_file, const ReplayOptions&
   restored_ = restore_files(pack, session_.caches(), /*with_source=*/false);
   if (restored_.contains(device_runtime)) {
     fs::rename(session_.caches() / device_runtime, session_.toolkit() / "lib64" / device_runtime);
+  }
+  if (prepare_warp_replay(session_, pack)) {
+    fs::create_directories(session_.caches() / warp_title);  // What appears in it is a miss.
   }
   for (const Framework& framework : frameworks()) {
     const fs::path cache = session_.caches() / framework.title;

@@ -9,6 +9,33 @@
 #include "toolchain/stand_in_layout.h"
 
 namespace kp::record {
+namespace {
+
+constexpr const char* python_hook_folder = "kernelpack-python";
+
+/// Takes the paths that end so out of a list such as PATH.
+void remove_from_list(Environment& variables, const char* name, std::string_view ending) {
+  const auto list = variables.find(name);
+  if (list == variables.end() || !contains(list->second, ending)) {
+    return;
+  }
+  std::vector<std::string> others;
+  for (const std::string_view path : split(list->second, ':')) {
+    if (!path.ends_with(ending)) {
+      others.emplace_back(path);
+    }
+  }
+  list->second = join(others, ":");
+  if (others.empty()) {
+    variables.erase(list);
+  }
+}
+
+}  // namespace
+
+fs::path Session::python_hook() const {
+  return folder_ / python_hook_folder;
+}
 
 fs::path Session::toolkit() const {
   return folder_ / KERNELPACK_TOOLKIT_FOLDER;
@@ -94,17 +121,8 @@ Environment environment_without_stand_ins() {
         KERNELPACK_SESSION_VARIABLE, KERNELPACK_PROGRAM_VARIABLE}) {
     variables.erase(name);
   }
-  if (const auto audit = variables.extract("LD_AUDIT")) {
-    std::vector<std::string> others;
-    for (const std::string_view library : split(audit.mapped(), ':')) {
-      if (!library.ends_with(KERNELPACK_REDIRECTOR_FILE)) {
-        others.emplace_back(library);
-      }
-    }
-    if (!others.empty()) {
-      variables["LD_AUDIT"] = join(others, ":");
-    }
-  }
+  remove_from_list(variables, "LD_AUDIT", KERNELPACK_REDIRECTOR_FILE);
+  remove_from_list(variables, "PYTHONPATH", python_hook_folder);
   return variables;
 }
 

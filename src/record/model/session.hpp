@@ -43,6 +43,9 @@ class Session {
   fs::path facts() const { return folder_ / "facts"; }
   fs::path headers() const { return folder_ / "headers"; }
   fs::path caches() const { return folder_ / "caches"; }
+  /// Goes on the application's PYTHONPATH.
+  fs::path python_hook() const;
+  fs::path warp() const { return folder_ / "warp"; }
   /// Exists once a compile that could have been recorded was not.
   fs::path loss_mark() const { return folder_ / "loss"; }
   /// Exists as long as every note could be left.

@@ -75,4 +75,7 @@ foreach(name IN ITEMS include/cuda_runtime.h include/cuda_device_runtime_api.h
                       nvvm/libdevice/libdevice.10.bc)
   configure_file(placeholder.txt ${toolkit}/${name} COPYONLY)
 endforeach()
-install(DIRECTORY ${toolkit}/include ${toolkit}/nvvm DESTINATION ${installed_toolkit})
+
+configure_file(${PROJECT_SOURCE_DIR}/python/kernelpack/_sitecustomize.py
+  ${toolkit}/python/sitecustomize.py COPYONLY)
+install(DIRECTORY ${toolkit}/include ${toolkit}/nvvm ${toolkit}/python DESTINATION ${installed_toolkit})

@@ -1,0 +1,153 @@
+"""Under `kernelpack record`, leaves a draft of each kernel that the application launches.
+
+Warp runs the kernel as always. The source is generated at once, since a constant that it reads may
+change later, and is compiled when the application has ended.
+"""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import os
+import pickle
+import re
+import sys
+import threading
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from kernelpack import _core
+from kernelpack.errors import Error
+from kernelpack.warp import _generate, _identity, _private, _scope, _syntax
+from kernelpack.warp._drafts import Draft
+from kernelpack.warp._generate import USUAL_BLOCK, Generated, LiveKernels
+from kernelpack.warp._images import first_error
+
+# What differs between two translations of one kernel: comments, hashes and Warp's counters.
+_INCIDENTAL = re.compile(r"(?m)^\s*(//|#line).*\n|_[0-9a-f]{8}(?![0-9a-z])|(?<!var)_\d+(?=\()")
+
+
+class Recording:
+    def __init__(self, folder: str) -> None:
+        self._folder = Path(folder)
+        self._targets = set(filter(None, (self._folder / "targets").read_text().split(",")))
+        self._lock = threading.RLock()
+        self._launches: WeakKeyDictionary[Any, dict[Any, object]] = WeakKeyDictionary()
+        self._drafted: set[Any] = set()
+        self._called: set[str] = set()
+
+    def start(self) -> None:
+        _private.require_interceptable()
+        _private.watch_launches(self._launched, self._loaded, self._note_call)
+
+    def _deposit(self, name: str, content: bytes = b"") -> None:
+        """The file appears whole or not at all, as any process may die."""
+        file = self._folder / name
+        file.parent.mkdir(exist_ok=True)
+        unfinished = file.with_name(f"{os.getpid()}-{threading.get_ident()}.tmp")
+        unfinished.write_bytes(content)
+        unfinished.replace(file)
+
+    def _loaded(self, ending: str) -> None:
+        with contextlib.suppress(OSError):  # The folder in Warp's cache is then kept.
+            self._deposit(f"loaded/{ending}")
+
+    def _note_call(self, function: _private.Function) -> None:
+        for body in map(_private.body_of, _private.overloads_of(function)):
+            if body.source not in self._called and not _scope.is_in_warp(body.function):
+                self._called.add(body.source)
+                if isinstance(written := ast.parse(body.source).body[0], ast.FunctionDef):
+                    self._deposit(f"called/{_syntax.body_digest(written)}")
+
+    def _launched(
+        self, kernel: Any, device: Any, block: int, on_gpu: int | None, ending: str
+    ) -> None:
+        own_target = "cpu" if device.is_cpu else f"sm_{device.arch}"
+        launch, revision = (own_target, block, on_gpu), _private.revision_of(kernel.module)
+        with self._lock:
+            known = self._launches.setdefault(kernel, {})
+            if known.get(launch) is revision:
+                return
+            known[launch] = revision
+
+            try:
+                self._draft(kernel, launch, ending)
+            except (
+                Exception
+            ) as error:  # The application goes on, whatever becomes of its recording.
+                with contextlib.suppress(OSError):
+                    self._deposit(f"spared/{ending}")
+                with contextlib.suppress(Error):
+                    reason = first_error(str(error) or repr(error))
+                    _core.add_session_note(
+                        f"Warp's {_scope.name_of(kernel)} is no module: {reason}"
+                    )
+
+    def _draft(self, kernel: Any, launch: tuple[str, int, int | None], ending: str) -> None:
+        identity = _identity.survey(kernel).identity
+        if (seen := (identity, _private.last_hash(kernel), launch)) in self._drafted:
+            return
+        self._drafted.add(seen)
+
+        family = _scope.family_of(kernel.module)
+        own_target, own_block, _ = launch
+        made = {own_block: LiveKernels(family, [kernel], own_block, names_by_identity=True)}
+        blocks = made[own_block].plain.kernels[0].entry.blocks
+        for block, targets in self._targets_by_block(blocks, launch).items():
+            sources = made.get(block) or LiveKernels(
+                family, [kernel], block, names_by_identity=True
+            )
+            code = _syntax.digest_of(
+                *sorted(_INCIDENTAL.sub("", sources.plain.source).splitlines())
+            )
+            draft = Draft(
+                family,
+                sources.warp,
+                sources.plain,
+                _other_sources(sources, targets),
+                targets,
+                code,
+                ending,
+            )
+            name = _syntax.digest_of(identity, block, code, *sorted(targets), ending)
+            self._deposit("path", os.fsencode("\0".join(map(os.path.abspath, sys.path))))
+            self._deposit("interpreter", os.fsencode(sys.executable))
+            self._deposit(f"drafts/{name}", pickle.dumps(draft))
+
+    def _targets_by_block(
+        self, blocks: str, launch: tuple[str, int, int | None]
+    ) -> dict[int, set[str]]:
+        """The block size for which each target's code must be generated."""
+        own_target, own_block, on_gpu = launch
+        on_cpu = own_block
+        if own_target != "cpu" and not getattr(
+            sys.modules["warp"].config, "enable_cpu_blocks", False
+        ):
+            on_cpu = 1
+
+        targets = defaultdict(set)
+        for target in self._targets | {own_target}:
+            block = on_cpu if target == "cpu" else on_gpu
+            if blocks == "any" or (blocks == "at_most" and target == "cpu"):
+                block = USUAL_BLOCK
+            if block is not None:
+                targets[block].add(target)
+        return targets
+
+
+def _other_sources(sources: LiveKernels, targets: set[str]) -> dict[Any, Generated | str]:
+    """What `generate` may be asked for, or why there is none."""
+    wanted: set[tuple[str, int | None]] = {("cpu", None)} if "cpu" in targets else set()
+    for target in targets:
+        if _generate.takes_mathdx(sources.plain, target):
+            wanted.add(("cuda", _generate.architecture_of(target)))
+
+    others: dict[Any, Generated | str] = {}
+    for request in wanted:
+        try:
+            others[request] = sources.generate(*request)
+        except Error as error:
+            others[request] = str(error)
+    return others
