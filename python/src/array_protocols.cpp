@@ -3,6 +3,7 @@
 #include "array_protocols.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/scalar_table.hpp"
 #include "runtime/cuda/foreign_context.hpp"
@@ -72,8 +73,23 @@ std::string_view name_of_bytes(nb::handle array) {
   return known != std::end(eight_bit_floats) ? known->name : "struct";
 }
 
-/// Reads "<f4" or "|V12", which `array` gave.
+/// "datetime64[ns]" for "<M8[ns]", in a string that lasts.
+std::string_view name_of_time(std::string_view text) {
+  static std::set<std::string> names;
+  return *names
+              .insert(
+                  formatted("{}64{}", text[1] == 'M' ? "datetime" : "timedelta", text.substr(3)))
+              .first;
+}
+
+/// Reads "<f4", "<M8[ns]" or "|V12", which `array` gave.
 void read_type_string(std::string_view text, nb::handle array, Argument::Pointer& pointer) {
+  if (text.starts_with("<M8") || text.starts_with("<m8")) {
+    pointer.element_size = sizeof(std::int64_t);
+    pointer.element_name = name_of_time(text);
+    return;
+  }
+
   const auto size = text.size() > 2 ? parse_number<std::size_t>(text.substr(2)) : std::nullopt;
   if (!size || text[0] == '>') {
     refuse_elements(text);

@@ -56,7 +56,20 @@ bool read_warp_array(nb::handle object, ArrayScope& scope, ForeignArray& array) 
   return true;
 }
 
+/// As a buffer, NumPy's datetime64 or timedelta64 would be eight bytes with no unit.
+bool read_time(nb::handle object, ArrayScope& scope, ForeignArray& array) {
+  const nb::handle time = scope.owners.emplace_front(nb::getattr(object, "asm8", object));
+  const bool is_read = read_array_interface(time, scope, array);
+  array.view.first.read_only = true;
+  return is_read;
+}
+
 ArrayReader choose_reader(nb::handle object) {
+  // Those of pandas have `asm8`. Their `value`, in nanoseconds, would pass for an enumerator's.
+  if (is_instance_of(object, "numpy", "datetime64") ||
+      is_instance_of(object, "numpy", "timedelta64") || nb::hasattr(object.type(), "asm8")) {
+    return read_time;
+  }
   if (is_instance_of(object, "cupy", "ndarray")) {
     return read_cupy_array;
   }

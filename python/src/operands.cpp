@@ -9,6 +9,7 @@
 #include "core/scalar_table.hpp"
 #include "kernelpack/memory.hpp"
 #include "runtime/conversion.hpp"
+#include "runtime/time_units.hpp"
 #include "runtime/value_shapes.hpp"
 #include "runtime/variable_numbers.hpp"
 #include "torch_tensors.hpp"
@@ -432,6 +433,8 @@ Value Operands::scalar_to_value(std::size_t index, const StridedView& view) {
   } else if (!names.is_none()) {
     const auto get = [&](nb::handle name) { return nb::object(object[name]); };
     read_items(index, map_names(names, get), names, 0);
+  } else if (is_time(view.first.element_name)) {
+    return view;
   } else if (type == ScalarType::none) {
     return Argument::bytes({view.first.address, view.first.element_size});
   } else {

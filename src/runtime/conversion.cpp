@@ -8,6 +8,7 @@
 #include "core/members.hpp"
 #include "core/parameter_types.hpp"
 #include "core/scalar_table.hpp"
+#include "runtime/time_units.hpp"
 #include "system/text.hpp"
 
 namespace kp {
@@ -172,6 +173,9 @@ std::optional<std::string_view> eight_bit_float_of(const Parameter& parameter) {
 
 /// For elements that have a size and no `ScalarType`.
 bool opaque_elements_agree(const Argument::Pointer& pointer, const Parameter& parameter) {
+  if (is_time(pointer.element_name)) {
+    return parameter.members.size() == 1 && parameter.members.front().type == pointer.element_name;
+  }
   if (pointer.element_size == 0 || parameter.element_size == 0) {
     return true;
   }

@@ -6,6 +6,7 @@
 #include "core/members.hpp"
 #include "core/parameter_types.hpp"
 #include "runtime/conversion.hpp"
+#include "runtime/time_units.hpp"
 #include "runtime/value_shapes.hpp"
 #include "system/text.hpp"
 
@@ -36,8 +37,8 @@ bool copy_untyped_bytes(const Value& value, std::size_t size, std::byte* out) {
     const Argument::Pointer& first = view->first;
     const bool is_untyped =
         first.element_type == ScalarType::none || first.element_type == ScalarType::uint8;
-    if (is_untyped && first.device == Device::cpu() && view->is_row_major() &&
-        view->element_count() * first.element_size == size) {
+    if (is_untyped && !is_time(first.element_name) && first.device == Device::cpu() &&
+        view->is_row_major() && view->element_count() * first.element_size == size) {
       data = first.address;
     }
   }
@@ -124,12 +125,28 @@ class Encoder {
     if (!wants_pointer && view->dimensions == 0 && host_numbers(value) != nullptr) {
       return read_number(view->first.element_type, view->first.address);
     }
+    if (view->dimensions == 0 && view->first.device == Device::cpu() &&
+        is_time(view->first.element_name)) {
+      return time_argument(slot, *view);
+    }
     if (!view->is_row_major()) {
       refuse(slot, "but the array is not contiguous in row-major order");
     }
     Argument::Pointer pointer = view->first;
     pointer.size = view->element_count() * pointer.element_size;
     return Argument::pointer(pointer);
+  }
+
+  /// A datetime64 or timedelta64, as a count of the parameter's own unit.
+  Argument time_argument(const Slot& slot, const StridedView& time) const {
+    std::int64_t count = 0;
+    std::memcpy(&count, time.first.address, sizeof count);
+
+    const std::string_view given = time.first.element_name;
+    if (const char* problem = convert_time(count, given, slot.type.type)) {
+      refuse(slot, formatted("but got a {}{}", given, problem));
+    }
+    return Argument::integer(count);
   }
 
   /// One of CUDA's vectors is an array whose elements have names too.

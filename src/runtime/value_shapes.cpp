@@ -6,6 +6,7 @@
 #include "core/members.hpp"
 #include "core/scalar_table.hpp"
 #include "runtime/conversion.hpp"
+#include "runtime/time_units.hpp"
 #include "system/overloaded.hpp"
 #include "system/text.hpp"
 
@@ -38,14 +39,20 @@ Value read_from_axis(const StridedView& view, std::size_t axis, const std::byte*
 }
 
 std::string describe_view(const StridedView& view) {
+  const std::string_view name = view.first.element_name;
+  if (is_time(name) && view.dimensions == 0) {
+    return formatted("a {}", name);
+  }
+
   std::vector<std::string> extents;
   extents.reserve(view.dimensions);
   for (std::size_t axis = 0; axis < view.dimensions; ++axis) {
     extents.push_back(std::to_string(view.shape[axis]));
   }
-  const std::string elements = view.first.element_type == ScalarType::none
-                                   ? formatted("{}-byte structs", view.first.element_size)
-                                   : std::string(name_of(view.first.element_type));
+  std::string elements(is_time(name) ? name : name_of(view.first.element_type));
+  if (view.first.element_type == ScalarType::none && !is_time(name)) {
+    elements = formatted("{}-byte structs", view.first.element_size);
+  }
   return formatted("an array of {} with shape ({})", elements, join(extents, ", "));
 }
 
@@ -74,6 +81,9 @@ bool has_elements_of(const Parameter& array, const StridedView& view) {
   const std::size_t dimensions = array.shape.size();
   const ScalarType scalar = view.first.element_type;
 
+  if (is_time(view.first.element_name)) {
+    return view.first.element_name == element.type && view.dimensions == dimensions;
+  }
   if (scalar == ScalarType::none) {
     // Bare C++ structs stand for vectors and records, and for the numbers that C++ lacks.
     const bool is_plain_number = element.kind == Parameter::Kind::scalar &&
