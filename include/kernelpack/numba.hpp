@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kernelpack/pack.hpp"
 #include "kernelpack/value.hpp"
@@ -21,10 +22,13 @@ class NumbaKernel {
 
   Device device() const;
 
-  /// "saxpy(a: float32, x: array[float32], y: array[float32])".
+  /// "saxpy(a: float32, x: array[float32], y: array[float32])", for its first signature.
   std::string declaration() const;
+  /// One for each signature.
+  std::vector<std::string> declarations() const;
 
-  /// Checks each argument against the signature, then queues the kernel.
+  /// Checks each argument against the signature that suits them best, then queues the kernel. One
+  /// that synchronises its grid is launched cooperatively.
   template <class... Arguments>
   void launch(const LaunchConfig& config, Arguments&&... arguments) const {
     const std::array<Value, sizeof...(Arguments)> values{Value(arguments)...};

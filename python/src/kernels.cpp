@@ -37,7 +37,7 @@ const Kernel& cuda_kernel(NamedKernel& kernel, MaybeDevice device) {
 std::vector<std::string> declarations_of(NamedKernel& kernel, MaybeDevice device) {
   return std::visit(
       Overloaded{[](const Kernel& cuda) { return std::vector{cuda.info().declaration()}; },
-                 [](const NumbaKernel& numba) { return std::vector{numba.declaration()}; },
+                 [](const NumbaKernel& numba) { return numba.declarations(); },
                  [](const WarpKernel& warp) { return warp.declarations(); }},
       loaded_on(kernel, device));
 }

@@ -188,7 +188,8 @@ WarpDescription describe_warp_kernel(const KernelInfo& kernel) {
 
 NumbaDescription describe_numba_kernel(const KernelInfo& kernel) {
   return read_description(kernel, numba_attribute, [&](const Json& json) {
-    return NumbaDescription{kernel.name, read_parameters(json, 0)};
+    return NumbaDescription{kernel.name, read_parameters(json, 0), json.value("cooperative", false),
+                            json.value("overload", 0)};
   });
 }
 

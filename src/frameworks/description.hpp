@@ -58,7 +58,9 @@ struct WarpDescription {
 
 struct NumbaDescription {
   std::string name;
-  Parameter parameters;  ///< Laid out like the members of a struct.
+  Parameter parameters;      ///< Laid out like the members of a struct.
+  bool cooperative = false;  ///< Its blocks wait for each other, so they must all run at once.
+  int overload = 0;          ///< Its place among the signatures that share the name.
 };
 
 /// These throw if the attribute is malformed, or of a format or ABI that this release lacks.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which of a generic Warp kernel's overloads suits some values best.
+// Which of a generic Warp or Numba kernel's overloads suits some values best.
 
 #include <optional>
 

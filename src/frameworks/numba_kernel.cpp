@@ -1,6 +1,10 @@
+#include <algorithm>
+#include <iterator>
+
 #include "core/members.hpp"
 #include "frameworks/description.hpp"
 #include "frameworks/lookup.hpp"
+#include "frameworks/matching.hpp"
 #include "frameworks/packed_values.hpp"
 #include "kernelpack/numba.hpp"
 #include "runtime/pack_state.hpp"
@@ -10,6 +14,22 @@ namespace kp {
 namespace frameworks {
 namespace {
 
+/// The type that a number, a pointer or a word of an array's descriptor has in the kernel's PTX.
+ScalarType passed_as(const Parameter& type) {
+  if (type.kind != Parameter::Kind::scalar) {
+    return ScalarType::uint64;
+  }
+  switch (type.scalar) {
+    case ScalarType::boolean:
+      return ScalarType::uint8;
+    case ScalarType::float16:
+    case ScalarType::bfloat16:
+      return ScalarType::uint16;
+    default:
+      return type.scalar;
+  }
+}
+
 /// Numba passes each number of a tuple or an array's descriptor as a parameter of its own.
 void flatten(const Parameter& type, const std::byte* bytes, std::vector<Argument>& arguments) {
   if (has_members(type)) {
@@ -18,22 +38,102 @@ void flatten(const Parameter& type, const std::byte* bytes, std::vector<Argument
     }
     return;
   }
-  const bool is_number = type.kind == Parameter::Kind::scalar;
-  const bool is_flag = is_number && type.scalar == ScalarType::boolean;  // In PTX it is a byte.
-  const ScalarType scalar = is_flag     ? ScalarType::uint8
-                            : is_number ? type.scalar
-                                        : ScalarType::uint64;
+
+  const ScalarType scalar = passed_as(type);
   for (std::size_t offset = 0; offset + size_of(scalar) <= type.size; offset += size_of(scalar)) {
     arguments.push_back(Argument::bytes({bytes + offset, size_of(scalar), 0, scalar}));
   }
+}
+
+/// One signature of a kernel.
+struct NumbaOverload {
+  NumbaDescription description;
+  Kernel kernel;
+
+  std::string declaration() const {
+    return declaration_of(description.name, description.parameters);
+  }
+
+  PackedValues encode(std::span<const Value> arguments) const {
+    return {description.name, description.parameters, arguments, kernel.device(),
+            PackedValues::ArrayLayout::numba};
+  }
+
+  void launch(LaunchConfig config, PackedValues encoded) const {
+    std::vector<Argument> flat;
+    flat.reserve(kernel.info().parameters.size());
+    flatten(description.parameters, encoded.bytes(), flat);
+
+    config.cooperative |= description.cooperative;
+    kernel.launch_with(config, flat);
+  }
+};
+
+/// As in Numba, a number of no stated type has 64 bits.
+Value with_stated_types(const Value& value) {
+  if (const auto* items = std::get_if<Value::List>(&value.content())) {
+    Value::List stated;
+    std::ranges::transform(*items, std::back_inserter(stated), with_stated_types);
+    return Value::list(std::move(stated));
+  }
+
+  const auto* number = std::get_if<Argument>(&value.content());
+  if (number == nullptr || number->number_type() != ScalarType::none) {
+    return value;
+  }
+  if (number->kind() == Argument::Kind::real) {
+    return number->as_real();
+  }
+  return number->kind() == Argument::Kind::integer ? Value(number->as_integer()) : value;
+}
+
+/// Those that would convert the fewest numbers come first, and among equals the first written.
+std::vector<const NumbaOverload*> by_preference(std::span<const NumbaOverload> overloads,
+                                                std::span<const Value> arguments) {
+  // A pointer or a time has no cost that can be told, and may yet be taken.
+  constexpr int unknown_cost = 1000;
+  std::vector<Value> stated;
+  std::ranges::transform(arguments, std::back_inserter(stated), with_stated_types);
+
+  std::vector<std::pair<int, const NumbaOverload*>> ranked;
+  for (const NumbaOverload& overload : overloads) {
+    const std::vector<Parameter>& parameters = overload.description.parameters.members;
+    int cost = 0;
+    for (std::size_t i = 0; i < std::min(parameters.size(), stated.size()); ++i) {
+      cost += conversions_needed(parameters[i], stated[i]).value_or(unknown_cost);
+    }
+    ranked.emplace_back(cost, &overload);
+  }
+  std::ranges::sort(ranked);
+
+  std::vector<const NumbaOverload*> preferred;
+  preferred.reserve(ranked.size());
+  for (const auto& [cost, overload] : ranked) {
+    preferred.push_back(overload);
+  }
+  return preferred;
+}
+
+/// Only encoding checks everything, such as an array's order and a time's unit.
+std::pair<const NumbaOverload*, PackedValues> choose_overload(
+    std::span<const NumbaOverload> overloads, std::span<const Value> arguments) {
+  std::string refusals;
+  for (const NumbaOverload* overload : by_preference(overloads, arguments)) {
+    try {
+      return {overload, overload->encode(arguments)};
+    } catch (const Error& refusal) {
+      refusals += formatted("\n  {}", refusal.what());
+    }
+  }
+  fail(ErrorKind::invalid_argument, "No signature of {} takes these arguments:{}",
+       overloads.front().description.name, refusals);
 }
 
 }  // namespace
 }  // namespace frameworks
 
 struct NumbaKernel::State {
-  frameworks::NumbaDescription description;
-  Kernel kernel;
+  std::vector<frameworks::NumbaOverload> overloads;  ///< In the order in which they were written.
 
   static std::shared_ptr<const State> load(const Module& module, std::string_view name,
                                            Device device) {
@@ -45,8 +145,15 @@ struct NumbaKernel::State {
     if (found.empty()) {
       fail_not_described(module, name, device, "Numba");
     }
-    return std::make_shared<State>(
-        State{describe_numba_kernel(*found[0]), module.kernel(found[0]->lowered_name, device)});
+
+    State state;
+    for (const KernelInfo* info : found) {
+      state.overloads.push_back(
+          {describe_numba_kernel(*info), module.kernel(info->lowered_name, device)});
+    }
+    std::ranges::sort(state.overloads, {},
+                      [](const NumbaOverload& each) { return each.description.overload; });
+    return std::make_shared<State>(std::move(state));
   }
 };
 
@@ -59,21 +166,28 @@ NumbaKernel::NumbaKernel(const Module& module, std::string_view name, Device dev
     : state_(State::load(module, name, device)) {}
 
 Device NumbaKernel::device() const {
-  return state_->kernel.device();
+  return state_->overloads.front().kernel.device();
 }
 
 std::string NumbaKernel::declaration() const {
-  return declaration_of(state_->description.name, state_->description.parameters);
+  return state_->overloads.front().declaration();
+}
+
+std::vector<std::string> NumbaKernel::declarations() const {
+  std::vector<std::string> lines;
+  std::ranges::transform(state_->overloads, std::back_inserter(lines),
+                         &frameworks::NumbaOverload::declaration);
+  return lines;
 }
 
 void NumbaKernel::launch_with(const LaunchConfig& config, std::span<const Value> arguments) const {
-  using frameworks::PackedValues;
-  const auto& [name, parameters] = state_->description;
-  PackedValues encoded(name, parameters, arguments, device(), PackedValues::ArrayLayout::numba);
-  std::vector<Argument> flat;
-  flat.reserve(state_->kernel.info().parameters.size());
-  frameworks::flatten(parameters, encoded.bytes(), flat);
-  state_->kernel.launch_with(config, flat);
+  const auto& overloads = state_->overloads;
+  if (overloads.size() == 1) {
+    overloads.front().launch(config, overloads.front().encode(arguments));
+    return;
+  }
+  auto [overload, encoded] = frameworks::choose_overload(overloads, arguments);
+  overload->launch(config, std::move(encoded));
 }
 
 }  // namespace kp
