@@ -161,15 +161,15 @@ def needs_warp():
 
 @pytest.fixture(scope="session")
 def numba_pack(prebuilt):
-    """Gives the pack of kernels/numba_kernels.py, as a "cubin" or as "ptx"."""
+    """Gives the pack of a file in kernels/, as a "cubin" or as "ptx"."""
 
-    def get(kind):
+    def get(kind, stem="numba_kernels"):
         target = GPU_TARGET if kind == "cubin" else "compute_80"
 
         def make(folder):
             pytest.importorskip("numba_cuda")
-            kp.build_pack(HERE / "kernels/numba_kernels.py", folder / "numba.kpk", target)
+            kp.build_pack(HERE / f"kernels/{stem}.py", folder / "numba.kpk", target)
 
-        return prebuilt(f"numba-{target}", make) / "numba.kpk"
+        return prebuilt(f"{stem}-{target}", make) / "numba.kpk"
 
     return get

@@ -9,12 +9,14 @@ from typing import Any, Literal, TypeVar
 from kernelpack._core import Image
 from kernelpack._front_end import Built
 from kernelpack.errors import InvalidArgumentError
-from kernelpack.numba._build import Definition, build_device_function, build_kernels
+from kernelpack.numba import _discovery
+from kernelpack.numba._build import build_device_function, build_kernels
+from kernelpack.numba._definition import Definition
+from kernelpack.numba._importing import importing as importing
 
 __all__ = ["compile", "kernel"]
 
 _Function = TypeVar("_Function")
-_MARK = "_kernelpack_definition"
 
 
 def compile(
@@ -53,30 +55,28 @@ def kernel(
 ) -> Callable[[_Function], _Function]:
     """Marks a function for `kernelpack build` and `build_pack`, and leaves it as it is.
 
-    It may stand alone or above `@cuda.jit`. The arguments are those of `compile`.
+    It may stand alone or with `@cuda.jit`, whose options then count, and once for each signature.
+    The arguments are those of `compile`.
     """
 
     def mark(function: _Function) -> _Function:
-        setattr(function, _MARK, Definition.of(function, signature, name, link))
+        _discovery.mark(function, Definition.of(function, signature, name, link))
         return function
 
     return mark
 
 
 def has_kernels(module: ModuleType) -> bool:
-    return bool(_definitions(module))
+    return bool(_discovery.definitions(module))
+
+
+def unbuilt_kernels(module: ModuleType) -> list[str]:
+    """The names of the module's own `@cuda.jit` kernels that have no signature to build from."""
+    return _discovery.without_signatures(module)
 
 
 def build_module(module: ModuleType, targets: list[str], **keywords: Any) -> list[Built]:
-    return [build_kernels(_definitions(module), target, keywords) for target in targets]
-
-
-def _definitions(module: ModuleType) -> list[Definition]:
-    marks = (getattr(value, "__dict__", {}).get(_MARK) for value in vars(module).values())
-    return list(
-        {
-            id(mark): mark
-            for mark in marks
-            if isinstance(mark, Definition) and mark.function.__globals__ is vars(module)
-        }.values()
-    )
+    definitions = _discovery.definitions(module)
+    if not definitions:
+        raise InvalidArgumentError(f"{module.__name__} has no Numba kernel with a signature.")
+    return [build_kernels(definitions, target, keywords) for target in targets]

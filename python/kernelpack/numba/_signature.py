@@ -63,6 +63,11 @@ def _describe_element(numba_type: Any) -> description.Type:
         return description.number("bool", "bool", 1)
     if isinstance(numba_type, types.Integer | types.Float | types.Complex):
         return description.number(numba_type.name, numba_type.name, numba_type.bitwidth // 8)
+    if isinstance(numba_type, require("numba.cuda.types.ext_types", "numba").Bfloat16):
+        return description.number("bfloat16", "bfloat16", 2)
+    if isinstance(numba_type, types.NPDatetime | types.NPTimedelta):
+        # A count of units. The launch reads the unit from the name, which is NumPy's.
+        return description.number(numba_type.name.removesuffix("[]"), "int64", 8)
     if isinstance(numba_type, types.Record):
         alignment = numba_type.dtype.alignment if numba_type.aligned else 1
         return description.opaque(f"record of {numba_type.size} bytes", numba_type.size, alignment)
