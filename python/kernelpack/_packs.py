@@ -78,7 +78,11 @@ def build_pack(
     counts = _core.build_definitions(
         definitions, builders, file, target_names, listings, **settings
     )
-    return BuildSummary(*counts)
+    summary = BuildSummary(*counts)
+    for built in python.extras:  # They count as part of their module's image for the CPU.
+        summary.cached -= built.cached
+        summary.compiled -= not built.cached
+    return summary
 
 
 @dataclasses.dataclass
@@ -89,6 +93,7 @@ class _PythonBuild:
     numba_targets: list[str]
     for_warp: dict[str, Any]
     keywords: dict[str, Any]
+    extras: list[Built] = dataclasses.field(default_factory=list)
 
     def build_file(self, source: Any) -> list[tuple[str, Built]]:
         module = source if isinstance(source, ModuleType) else import_file(Path(source))
@@ -100,7 +105,8 @@ class _PythonBuild:
 
     def build_packages(self, names: list[str]) -> list[tuple[str, Built]]:
         # One module's factory may be called by another, so all are imported before any is built.
-        modules = dict.fromkeys(module for name in names for module in import_package(name))
+        with numba.importing():
+            modules = dict.fromkeys(module for name in names for module in import_package(name))
         gc.collect()
 
         images: list[tuple[str, Built]] = []
@@ -117,7 +123,9 @@ class _PythonBuild:
 
     def _build_warp(self, module: ModuleType, taken: set[str], in_package: bool) -> list[Any]:
         job = Job(self.warp_targets, keywords=self.keywords, **self.for_warp)
-        return build_parts(module, job, taken, in_package=in_package)
+        parts = build_parts(module, job, taken, in_package=in_package)
+        self.extras += job.extras
+        return parts
 
     def _build_numba(
         self, module: ModuleType, taken: set[str], in_package: bool = False
@@ -136,6 +144,11 @@ def _report_unbuilt(module: ModuleType) -> None:
         warn(
             f"{module.__name__} makes these only as it runs, so they are left out: "
             f"{', '.join(names)}. Use `kernelpack record`, or call their factories on import."
+        )
+    if names := numba.unbuilt_kernels(module):
+        warn(
+            f"These Numba kernels of {module.__name__} have no signature, so they are left out: "
+            f"{', '.join(names)}. Mark them with @kernelpack.numba.kernel(signature)."
         )
 
 
@@ -158,7 +171,9 @@ def import_file(file: Path) -> ModuleType:
     sys.path.insert(0, folder)
     try:
         # Not through the loader, whose bytecode cache can miss an edit within the same second.
-        exec(compile(file.read_bytes(), file.resolve(), "exec", dont_inherit=True), vars(module))
+        code = compile(file.read_bytes(), file.resolve(), "exec", dont_inherit=True)
+        with numba.importing():
+            exec(code, vars(module))
     finally:
         sys.path.remove(folder)
         if known is None:

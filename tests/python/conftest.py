@@ -8,12 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from warp_programs import OLDER_WARP
 
 import kernelpack as kp
 
 HERE = Path(__file__).parent
-# The last release before its ABI changed, which `make test` installs.
-OLDER_WARP = Path(sys.prefix, "older-warp")
 GPU_TARGET = next((device.target for device in kp.Device.all() if device.is_gpu), "sm_80")
 
 

@@ -20,6 +20,8 @@ class Job:
     block_dim: int | None = None
     cpu_compiler: str | None = None
     keywords: dict[str, Any] = dataclasses.field(default_factory=dict)
+    extras: list[Built] = dataclasses.field(default_factory=list)
+    """The images that were built besides those for the targets, for blocks of one thread."""
 
     def __post_init__(self) -> None:
         if self.cpu_compiler not in (None, "kernelpack", "warp"):
@@ -68,6 +70,7 @@ def build_parts(module: ModuleType, job: Job, taken: set[str], *, in_package: bo
             add(name, _build(sources, module, job))
             if images := _build_for_lone_threads(sources, job):
                 add(name, images)
+                job.extras += images
     return parts
 
 

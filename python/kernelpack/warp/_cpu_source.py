@@ -15,7 +15,7 @@ import re
 from string import Template
 
 from kernelpack._description import Type
-from kernelpack.warp._generate import Generated, GeneratedKernel, in_namespace
+from kernelpack.warp._generate import Generated, GeneratedKernel, header_of, in_namespace
 
 # Under Clang, Warp would declare all of CUDA itself. Our compiler has done that already.
 HEADERS = {"cuda_crt.h": "#include <cuda_fp16.h>\n"}
@@ -117,10 +117,29 @@ extern "C" __global__ void $symbol($parameters) {
 _TILE_SET_UP = re.compile(r"wp::tile_shared_storage_t(::init\(\)| tile_mem);")
 
 
-# With one thread in a block, there is none to wait for.
-_NO_BARRIERS = """
+# With one thread in a block there is none to wait for, and that thread has the whole of each tile,
+# which is too much to unroll.
+_LONE_THREAD = """
 #define __syncthreads() ((void)0)
 #define __syncwarp(...) ((void)0)
+#define _Pragma(text)
+"""
+
+# Warp's serial FFT steps its twiddle factors, where the cooperative one computes each anew.
+_SERIAL_FFT = """
+#ifdef WP_FFT_CPU_MAX_DFT_SIZE
+#undef tile_fft
+#undef tile_ifft
+#undef adj_tile_fft
+#undef adj_tile_ifft
+#define kp_fft(sign, T, rows, size, tile) wp::tile_fft_cpu_impl<sign, T>(rows, size, tile.data)
+#define tile_fft(f, b, T, bytes, rows, size, x) kp_fft(-1, T, rows, size, x)
+#define tile_ifft(f, b, T, bytes, rows, size, x) kp_fft(1, T, rows, size, x)
+#define adj_tile_fft(f, b, T, bytes, rows, size, x, _1, _2, _3, _4, _5, _6, adj) \\
+  kp_fft(1, T, rows, size, adj)
+#define adj_tile_ifft(f, b, T, bytes, rows, size, x, _1, _2, _3, _4, _5, _6, adj) \\
+  kp_fft(-1, T, rows, size, adj)
+#endif
 """
 
 
@@ -133,7 +152,8 @@ def has_lone_threads(generated: Generated) -> bool:
 def adapt(generated: Generated) -> tuple[str, set[str]]:
     """Gives the whole source, and the twins' symbols: their kernel's, with "_rows" or "_sums"."""
     if has_lone_threads(generated):
-        return _NO_BARRIERS + generated.source, set()
+        header = header_of(generated.source)
+        return _LONE_THREAD + header + _SERIAL_FFT + generated.source.removeprefix(header), set()
 
     twins: dict[str, str] = {}
     for kernel in generated.kernels:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import os
 import pickle
-import re
 import shutil
 import signal
 import sys
@@ -25,7 +24,6 @@ from kernelpack.warp._images import Builder, first_error, only_for_gpus
 
 # Every compile reads Warp's headers, so kernels share one. But a large one leaves cores idle.
 _MOST_SOURCE = 600_000
-_HEADER = re.compile(r"(?:\s*#define [^\n]*\n)*(?:\s*#include [^\n]*\n)+")
 _COMPILER_OPTIONS = ("block_dim", "fast_math", "fuse_fp", "lineinfo", "mode", "verify_fp")
 
 
@@ -76,7 +74,7 @@ class _Unit:
 
 def _merge(drafts: list[Draft]) -> Draft:
     """Each source has its own copy of the functions and structs that it uses, in a namespace."""
-    header = _header_of(drafts[0])
+    header = _generate.header_of(drafts[0].plain.source)
     sources, kernels, definitions = [header], [], {}
     for number, draft in enumerate(drafts):
         namespace = f"kernelpack_{number}"
@@ -88,23 +86,18 @@ def _merge(drafts: list[Draft]) -> Draft:
     return dataclasses.replace(drafts[0], plain=plain, others={})
 
 
-def _header_of(draft: Draft) -> str:
-    found = _HEADER.match(draft.plain.source)
-    return found[0] if found else ""
-
-
 def _sharing_key(draft: Draft) -> Any:
     """Drafts with the same one can be merged."""
-    options = draft.plain.options
+    options, header = draft.plain.options, _generate.header_of(draft.plain.source)
     is_alone = (
-        not _header_of(draft)
+        not header
         or only_for_gpus(draft.plain)
         or any(_generate.takes_mathdx(draft.plain, target) for target in draft.targets)
         or any(options.get(name) for name in ("extra_cuda_preamble", "extra_cuda_include_dirs"))
     )
     settings = [options[name] for name in _COMPILER_OPTIONS]
     alone = draft.kernel.entry.identity if is_alone else ""
-    return draft.name, draft.warp, frozenset(draft.targets), _header_of(draft), alone, *settings
+    return draft.name, draft.warp, frozenset(draft.targets), header, alone, *settings
 
 
 def _units_of(drafts: list[Draft]) -> Iterator[_Unit]:

@@ -14,10 +14,11 @@ from kernelpack.errors import CompileError, InvalidArgumentError, UnsupportedErr
 from kernelpack.warp import _identity, _outline, _private, _scope
 from kernelpack.warp._index import Definition, Entry
 from kernelpack.warp._types import describe_type
-from kernelpack.warp._usage import Usage, find_usage, is_only_added_to, is_only_read
+from kernelpack.warp._usage import MATHDX_OPTIONS, Usage, find_usage, is_only_added_to, is_only_read
 
 USUAL_BLOCK = 256
 _LARGEST_BLOCK = 1024
+_ANY_ARCHITECTURE = 80
 _SUMMED_SCALARS = ("int32", "uint32", "int64", "uint64", "float32", "float64")
 
 
@@ -56,6 +57,8 @@ class Generated:
     options: dict[str, Any]
     ltoirs: list[bytes]
     fatbins: list[bytes]
+    has_stand_ins: bool = True
+    """Whether Warp has plain CUDA code for all that it would rather leave to MathDx."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,13 +93,19 @@ def architecture_of(target: str) -> int:
     return int(re.sub(r"\D", "", target))
 
 
+def header_of(source: str) -> str:
+    """The lines with which generated source includes Warp's headers."""
+    found = re.match(r"(?:\s*#define [^\n]*\n)*(?:\s*#include [^\n]*\n)+", source)
+    return found[0] if found else ""
+
+
 def in_namespace(namespace: str, source: str) -> str:
     return f"namespace {namespace} {{\n{source}\n}}\n" if namespace else source
 
 
 def needs_mathdx(plain: Generated) -> bool:
     """A release that cannot turn MathDx off for an operation has no other CUDA code for it."""
-    return not _mathdx_options(plain) <= plain.options.keys()
+    return not plain.has_stand_ins or not _mathdx_options(plain) <= plain.options.keys()
 
 
 def takes_mathdx(plain: Generated, target: str) -> bool:
@@ -141,7 +150,7 @@ class LiveKernels:
             for identity, kernel in self.kernels.items()
             if names_by_identity
         }
-        self.plain = self.generate("cuda")
+        self.plain = self._generate_plain()
 
         built = {kernel.entry.identity for kernel in self.plain.kernels}
         for identity in self.kernels.keys() - built:
@@ -151,9 +160,24 @@ class LiveKernels:
             )
 
     def generate(self, language: str, mathdx_arch: int | None = None) -> Generated:
-        options = self._options | {"output_arch": mathdx_arch, "strip_hash": False}
-        if language == "cpu":
-            options["block_dim"] = 1
+        block = {"block_dim": 1} if language == "cpu" else {}
+        return self._generate(language, {"output_arch": mathdx_arch, **block})
+
+    def _generate_plain(self) -> Generated:
+        """Warp sizes its scratch memory for a GPU only if it is told of an architecture."""
+        if not self._options.keys() >= set(MATHDX_OPTIONS):
+            return self.generate("cuda")
+        try:
+            without = dict.fromkeys(MATHDX_OPTIONS, False) | {"output_arch": _ANY_ARCHITECTURE}
+            plain = self._generate("cuda", without)
+            return dataclasses.replace(plain, options=self._options)
+        except CompileError:
+            # An FFT whose size is no power of two, if this works. The source is then only read.
+            plain = self.generate("cuda", _ANY_ARCHITECTURE if self._options["block_dim"] > 1 else None)
+            return dataclasses.replace(plain, has_stand_ins=False)
+
+    def _generate(self, language: str, changes: dict[str, Any]) -> Generated:
+        options = self._options | changes | {"strip_hash": False}
         kernels = list(self._surveys)
 
         with _private.compiler_state(kernels):
@@ -176,7 +200,9 @@ class LiveKernels:
         )
 
     def _check_of(self, kernel: Any) -> str:
-        return "" if self._surveys[kernel].is_exact else _private.own_hash(kernel)
+        if self._surveys[kernel].is_exact:
+            return ""
+        return _identity.translated_digest(kernel, self._options["block_dim"])
 
     def _note(
         self,

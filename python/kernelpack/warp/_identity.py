@@ -14,6 +14,7 @@ import dataclasses
 import enum
 import functools
 import inspect
+import re
 import sys
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -30,6 +31,9 @@ _NOT_IDENTITY = frozenset(
     "extra_build_options extra_cpu_include_dirs extra_cuda_include_dirs line_directives lineinfo "
     "llvm_cuda optimization_level strip_hash use_precompiled_headers".split()
 )
+
+# What differs between two translations of one kernel: comments, hashes and Warp's counters.
+_INCIDENTAL = re.compile(r"(?m)^\s*(//|#line).*\n|_[0-9a-f]{8}(?![0-9a-z])|(?<!var)_\d+(?=\()")
 
 # How far into plain Python objects to look, when a `wp.static` in a loop may read them.
 _DEEPEST_OBJECT = 2
@@ -72,6 +76,18 @@ def digest_if_bodiless(defined: _private.Kernel | _private.Function) -> str | No
     surveyor = _Surveyor()
     digest = surveyor.body(defined)
     return digest if Survey(digest, surveyor.bodies, True).absent else None
+
+
+def digest_of_code(source: str) -> str:
+    """Of what Warp's generated source means."""
+    return digest_of(*sorted(_INCIDENTAL.sub("", source).split("\n")))
+
+
+def translated_digest(kernel: _private.Kernel, block: int) -> str:
+    """This misses no change, but it needs all the source and takes a translation."""
+    options = _private.module_options(kernel.module) | {"output_arch": None, "block_dim": block}
+    with _private.compiler_state([kernel]):
+        return digest_of_code(_private.translate([kernel], "cuda", options).source)
 
 
 def written_digest(body: Body) -> str:

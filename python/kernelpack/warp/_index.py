@@ -51,7 +51,7 @@ class Entry:
     blocks: str
     """The block sizes that it takes: "any", "at_most" or "exactly" `block`."""
     check: str
-    """Warp's own hash, where the identity may miss a change."""
+    """A digest of its generated source, where the identity may miss a change."""
 
 
 @dataclasses.dataclass

@@ -392,15 +392,6 @@ def translate(kernels: list[Kernel], language: str, options: dict[str, Any]) -> 
     )
 
 
-def own_hash(kernel: Kernel) -> str:
-    """Warp's digest of a kernel. It needs all the source, and may take as long as `translate`."""
-    options = module_options(kernel.module) | {"output_arch": None, "block_dim": 256}
-    with compiler_state([kernel]):
-        _builder([kernel], options)
-        _inside("context").ModuleHasher([kernel], options)
-        return str(kernel.hash.hex())
-
-
 def _initialise_quietly() -> None:
     """Without the banner, which would go to standard output."""
     warp = _warp()

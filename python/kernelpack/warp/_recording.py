@@ -10,7 +10,6 @@ import ast
 import contextlib
 import os
 import pickle
-import re
 import sys
 import threading
 from collections import defaultdict
@@ -24,9 +23,6 @@ from kernelpack.warp import _generate, _identity, _private, _scope, _syntax
 from kernelpack.warp._drafts import Draft
 from kernelpack.warp._generate import USUAL_BLOCK, Generated, LiveKernels
 from kernelpack.warp._images import first_error
-
-# What differs between two translations of one kernel: comments, hashes and Warp's counters.
-_INCIDENTAL = re.compile(r"(?m)^\s*(//|#line).*\n|_[0-9a-f]{8}(?![0-9a-z])|(?<!var)_\d+(?=\()")
 
 
 class Recording:
@@ -92,16 +88,14 @@ class Recording:
         self._drafted.add(seen)
 
         family = _scope.family_of(kernel.module)
-        own_target, own_block, _ = launch
+        _, own_block, _ = launch
         made = {own_block: LiveKernels(family, [kernel], own_block, names_by_identity=True)}
         blocks = made[own_block].plain.kernels[0].entry.blocks
         for block, targets in self._targets_by_block(blocks, launch).items():
             sources = made.get(block) or LiveKernels(
                 family, [kernel], block, names_by_identity=True
             )
-            code = _syntax.digest_of(
-                *sorted(_INCIDENTAL.sub("", sources.plain.source).splitlines())
-            )
+            code = _identity.digest_of_code(sources.plain.source)
             draft = Draft(
                 family,
                 sources.warp,

@@ -85,15 +85,16 @@ def _lacks_bodies(module: Module) -> bool:
 def _from_pack(kernel: Kernel, survey: _identity.Survey, device: Device, block: int) -> Runnable:
     """Raises NotFoundError with the reason, which may be empty."""
     candidates = catalog.kernels.get(survey.identity, [])
-    if candidates and not survey.is_exact and not survey.absent:
-        own = _private.own_hash(kernel)
-        candidates = [packed for packed in candidates if packed.entry.check == own]
     if not candidates:
         raise NotFoundError(_explain_absence(kernel))
 
     fitting = [packed for packed in candidates if packed.takes(block, device)]
     reason = None
     for packed in sorted(fitting, key=lambda packed: packed.entry.block):
+        if packed.entry.check and not survey.absent:
+            if packed.entry.check != _identity.translated_digest(kernel, packed.entry.block):
+                reason = reason or NotFoundError("A wp.static in it now has another value.")
+                continue
         try:
             return packed.load(kernel, device, block)
         except NotFoundError as error:

@@ -25,6 +25,7 @@ _MATHDX_OPERATIONS = {
     "enable_mathdx_solver": re.compile(r"\btile_(cholesky|lu|ldlt|(lower|upper)_solve)"),
     "enable_mathdx_fft": re.compile(r"\btile_i?fft"),
 }
+MATHDX_OPTIONS = tuple(_MATHDX_OPERATIONS)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""A Warp library, as its users would write one. It knows nothing of kernelpack."""
