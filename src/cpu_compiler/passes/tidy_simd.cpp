@@ -8,7 +8,9 @@
 // Assumes: the entry point of a SIMD variant, with its primitives lowered.
 // Guarantees: SSA form, with what is the same for all groups computed outside their loop; and each
 // gather and scatter in one block with its address, where the code generator can see that it is a
-// base and 32-bit indices.
+// base and 32-bit indices. For AVX-512, no logic on vectors of booleans that is seen to take a mask.
+#include <llvm/IR/InlineAsm.h>
+
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/passes/passes.hpp"
 
@@ -51,6 +53,26 @@ void pull_addresses_down(Function& entry) {
   }
 }
 
+/// LLVM 19's code generator moves logic from integers to vectors of booleans and back, and may
+/// never stop (llvm-project 123333). An empty assembly statement hides that a mask was an integer.
+void hide_masks_from_logic(Function& entry) {
+  for (Instruction& logic : instructions(entry)) {
+    Type* type = logic.getType();
+    if (!type->isVectorTy() || !type->isIntOrIntVectorTy(1) ||
+        !isa<BinaryOperator, SelectInst>(logic)) {
+      continue;
+    }
+
+    for (Use& operand : logic.operands()) {
+      if (const auto* mask = dyn_cast<BitCastInst>(operand.get())) {
+        Builder builder(&logic);
+        auto* hide = InlineAsm::get(FunctionType::get(type, {type}, false), "", "=k,0", false);
+        operand = builder.CreateCall(hide, builder.CreateBitCast(mask->getOperand(0), type));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void tidy_simd(Lowering& lowering) {
@@ -58,6 +80,13 @@ void tidy_simd(Lowering& lowering) {
     inline_serial_loops(*entry);
     run_passes(*entry, tidy_simd_pipeline);
     pull_addresses_down(*entry);
+  }
+  for (const KernelCode& kernel : lowering.kernels) {
+    for (const Variant& variant : kernel.variants) {
+      if (variant.instruction_set == abi::InstructionSet::avx512) {
+        hide_masks_from_logic(*variant.entry);
+      }
+    }
   }
   run_passes(lowering.module, "globaldce");
 }
