@@ -9,5 +9,5 @@ HERE = Path(__file__).resolve().parent
 
 if __name__ == "__main__":
     environment = os.environ | {"PYTHONPATH": str(HERE.parents[1] / "build/python")}
-    for script in ("warp_on_cpu.py", "launch_cost.py"):
+    for script in ("warp_on_cpu.py", "warp_applications.py", "launch_cost.py"):
         subprocess.run([sys.executable, HERE / script], env=environment, check=True)

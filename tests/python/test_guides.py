@@ -7,6 +7,7 @@ Python blocks, which share their variables; those marked `gpu` are left out wher
 import importlib.util
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,8 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 @pytest.mark.gpu
 @pytest.mark.parametrize(
-    ("guide", "needed"), [("python", "numpy"), ("warp", "warp"), ("numba", "numba_cuda")]
+    ("guide", "needed"),
+    [("python", "numpy"), ("warp", "warp"), ("warp-applications", "warp"), ("numba", "numba_cuda")],
 )
 def test_a_guide_runs(guide, needed, run_python, build_folder, tmp_path):
     if not importlib.util.find_spec(needed):
@@ -31,10 +33,10 @@ def test_a_guide_runs(guide, needed, run_python, build_folder, tmp_path):
         if file := re.match(r"(?:#|//) (\w+\.\w+)\n", code):
             (tmp_path / file[1]).write_text(code)
         elif language == "sh":
-            steps.append(f"subprocess.run({code!r}, shell=True, check=True)")
+            steps.append(f"subprocess.run(['sh', '-ec', {code!r}], check=True)")
         elif language in runnable:
             steps.append(code)
-    assert any("assert" in step for step in steps)
+    assert any("assert" in text for text in [*steps, *map(Path.read_text, tmp_path.iterdir())])
     (tmp_path / "guide.py").write_text("\n".join(steps))
-    path = f"{build_folder / 'bin'}:{os.environ['PATH']}"
+    path = f"{build_folder / 'bin'}:{Path(sys.executable).parent}:{os.environ['PATH']}"
     run_python("guide.py", cwd=tmp_path, environment={"PATH": path})

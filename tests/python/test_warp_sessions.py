@@ -75,6 +75,32 @@ def test_a_recording_of_warps_cache_replays(programs):
     assert "An older recording" in programs.use("app.kpk", "app.py", 2, status=1).stderr
 
 
+def test_a_kernel_that_was_recorded_empty_is_no_stub(programs):
+    programs.write("app.py", ADDING_SCRIPT.replace("x[wp.tid()] += AMOUNT", "pass"))
+    for flags in ([], ["-E"]):
+        programs.record("app.kpk", *flags, "app.py", 2)
+        assert results(programs.replay("app.kpk", "app.py", 2)) == [0]
+
+
+SAVING = """
+x = wp.zeros(1, device="cpu")
+wp.launch(add, 1, [x], device="cpu")
+with wp.ScopedCapture("cpu", apic=True) as capture:
+    wp.launch(add, 1, [x], device="cpu")
+wp.capture_save(capture.graph, "graph", outputs={"x": x})
+graph = wp.capture_load("graph", device="cpu")
+wp.capture_launch(graph)
+graph.get_param("x", x)
+print("RESULTS", x.numpy().tolist())
+"""
+
+
+def test_a_graph_can_still_be_saved(programs):
+    programs.write("app.py", f"{START}AMOUNT = 2.0{ADD}{SAVING}")
+    assert results(programs.record("app.kpk", "app.py")) == [4]
+    assert results(programs.replay("app.kpk", "app.py")) == [4]
+
+
 def test_the_application_needs_no_package_and_keeps_its_sitecustomize(programs):
     programs.write("site/sitecustomize.py", "import builtins; builtins.THEIRS = 5")
     programs.write("app.py", ADDING_SCRIPT.replace("sys.argv[1]", "THEIRS"))
@@ -199,6 +225,36 @@ def test_integrands_are_recorded_and_stubbed(programs):
     programs.kernelpack("stubs", "app.kpk", "src", "-o", "shipped")
     assert "fem.grad" not in (programs.folder / "shipped/app.py").read_text()
     assert results(programs.replay("app.kpk", "shipped/app.py")) == [3, 6]
+
+
+FFT = """
+import numpy as np
+SIZE = int(sys.argv[1])
+
+@wp.kernel(enable_backward=True)
+def transform(x: wp.array2d(dtype=wp.vec2), y: wp.array2d(dtype=wp.vec2)):
+    row = wp.tile_load(x, shape=(1, SIZE))
+    wp.tile_fft(row)
+    wp.tile_store(y, row)
+
+wp.set_device(sys.argv[2])
+values = np.random.default_rng(1).random((1, SIZE, 2), np.float32)
+x, y = (wp.array(values, dtype=wp.vec2, requires_grad=True) for _ in "xy")
+with wp.Tape() as tape:
+    wp.launch_tiled(transform, dim=1, inputs=[x, y], block_dim=32)
+tape.backward(grads={y: wp.array(values, dtype=wp.vec2)})
+
+signal = values.view(np.complex64).ravel()
+for found, right in ((y, np.fft.fft(signal)), (x.grad, SIZE * np.fft.ifft(signal))):
+    np.testing.assert_allclose(found.numpy().view(np.complex64).ravel(), right, atol=1e-3)
+"""
+
+
+@pytest.mark.parametrize("size", [64, 12])
+def test_an_fft_has_its_scratch_memory(programs, size):
+    programs.write("app.py", START + FFT)
+    assert "1 Warp kernel" in programs.record("app.kpk", "app.py", size, "cpu").stderr
+    programs.replay("app.kpk", "app.py", size, "cpu")
 
 
 FAILING = """
@@ -328,7 +384,8 @@ def outcome(use):
     except kp.UnsupportedError as error:
         return str(error).partition(" does not see")[0]
 
-print("RESULTS", json.dumps([outcome(use) for use in (taped, lambda: taped(requires_grad=True), captured)]))
+uses = (taped, lambda: taped(requires_grad=True), captured)
+print("RESULTS", json.dumps([outcome(use) for use in uses]))
 """
 
 

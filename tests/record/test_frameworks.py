@@ -139,10 +139,10 @@ def test_warp_on_the_cpu(app):
     cache = app.folder / "cache"
     recorded = app.record_command(*command, 3, WARP_CACHE_PATH=cache)
     assert "(compiled)" in recorded.stdout
-    assert sorted(Path(name).suffix for name in app.inspect()["recorded_files"]) == [".meta", ".o"]
+    assert "Recorded 1 Warp kernel in" in recorded.stderr
 
     replayed = app.replay_command(*command, 3, WARP_CACHE_PATH=cache)
-    assert "(cached)" in replayed.stdout
+    assert "(compiled)" not in replayed.stdout
     assert "result [3. 6.]" in replayed.stdout
     assert "kernelpack" not in replayed.stderr
     assert not cache.exists()

@@ -99,7 +99,8 @@ def test_a_recording_that_does_not_build_for_a_target_is_reported(app):
     assert results[1]["cubin target"] == "sm_80"
 
 
-def test_the_cpu_is_refused_before_the_command_runs(app):
-    done = app.record_command("touch", "ran", flags=["--target", "cpu"], status=1)
-    assert "GPU targets" in done.stderr
-    assert not (app.folder / "ran").exists()
+def test_the_cpu_is_no_target_for_a_compile(app):
+    app.write(HEADERS)
+    done = app.record(for_target("sm_90"), flags=["--target", "cpu,sm_80"])
+    assert "Only Warp's kernels are built for cpu" in done.stderr
+    assert app.replay(for_target("sm_80")).results == app.plain(for_target("sm_80")).results

@@ -43,8 +43,8 @@ def build_module(module: Any, job: Job) -> list[Built]:
     first, *others = _by_options(kernels)
     if others:
         raise UnsupportedError(
-            f"{_private.key_of(others[0][0])} and {_private.key_of(first[0])} have different module "
-            f"options, so they cannot share an image of {name}. Use kernelpack.build_pack."
+            f"{_private.key_of(others[0][0])} and {_private.key_of(first[0])} have different "
+            f"module options, so they cannot share an image of {name}. Use kernelpack.build_pack."
         )
     return _build(LiveKernels(name, kernels, job.block_dim), module, job)
 
@@ -97,7 +97,7 @@ def _by_options(kernels: list[Any]) -> list[list[Any]]:
 
 
 def _group(module: ModuleType, kernels: list[Any], in_package: bool) -> list[tuple[str, list[Any]]]:
-    """Each is named for Warp's module. But a file whose kernels can share an image is one module."""
+    """Each is named for Warp's module, but a file whose kernels can share an image stays whole."""
     if not in_package and len(_by_options(kernels)) == 1:
         return [(module.__name__, kernels)]
 
@@ -150,7 +150,7 @@ def _report_assumptions(kernel: GeneratedKernel, job: Job) -> None:
     if kernel.entry.blocks == "exactly" and is_assumed:
         warn(
             f"The code of {kernel.name} depends on its block_dim, which is taken to be "
-            f"{USUAL_BLOCK}. Give --block-dim, or use `kernelpack record`, which sees each launch's."
+            f"{USUAL_BLOCK}. Give --block-dim, or use `kernelpack record`, which sees each one."
         )
     if objects := ", ".join(kernel.usage.objects):
         warn(
@@ -160,7 +160,7 @@ def _report_assumptions(kernel: GeneratedKernel, job: Job) -> None:
 
 
 def _build_for_lone_threads(sources: LiveKernels, job: Job) -> list[Built]:
-    """On the CPU, `wp.launch` gives a block one thread. Code that depends on that is built again."""
+    """On the CPU, `wp.launch` gives a block one thread. What depends on that is built again."""
     entries = (kernel.entry for kernel in sources.plain.kernels)
     dependent = [each for each in entries if each.blocks == "exactly" and each.block != 1]
     if "cpu" not in job.targets or not dependent:

@@ -21,7 +21,7 @@ def has_kernels(module: ModuleType) -> bool:
 
 
 def kernels_of(module: Any) -> list[Any]:
-    """Those of a Python module, in whichever of Warp's modules they are, or those of one of these."""
+    """Those of one of Warp's modules, or those of a Python module wherever Warp has put them."""
     if isinstance(module, ModuleType):
         held = (value for value in vars(module).values() if _is_kernel(value))
         known = (each for home in _private.all_modules() for each in _private.kernels_of(home))
@@ -75,4 +75,4 @@ def _makes_kernel(decorator: ast.expr, module: ModuleType) -> bool:
     root = vars(module).get(first, sys.modules["warp"] if first in ("wp", "warp") else None)
     home = getattr(root, "__module__", None) or getattr(root, "__name__", "")
     name = rest[-1] if rest else getattr(root, "__name__", "")
-    return home.partition(".")[0] == "warp" and name in _DECORATORS
+    return str(home).partition(".")[0] == "warp" and name in _DECORATORS

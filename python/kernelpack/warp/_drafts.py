@@ -21,6 +21,7 @@ from kernelpack.errors import CompileError, Error, NotFoundError
 from kernelpack.warp import _generate, _naming
 from kernelpack.warp._generate import Generated, GeneratedKernel, Installation
 from kernelpack.warp._images import Builder, first_error, only_for_gpus
+from kernelpack.warp._index import Definition
 
 # Every compile reads Warp's headers, so kernels share one. But a large one leaves cores idle.
 _MOST_SOURCE = 600_000
@@ -75,7 +76,8 @@ class _Unit:
 def _merge(drafts: list[Draft]) -> Draft:
     """Each source has its own copy of the functions and structs that it uses, in a namespace."""
     header = _generate.header_of(drafts[0].plain.source)
-    sources, kernels, definitions = [header], [], {}
+    sources, kernels = [header], []
+    definitions: dict[str, Definition] = {}
     for number, draft in enumerate(drafts):
         namespace = f"kernelpack_{number}"
         sources.append(_generate.in_namespace(namespace, draft.plain.source.removeprefix(header)))
@@ -166,7 +168,7 @@ class _Build:
         self._problems.append(f"Warp's {draft.kernel.name} of {draft.name} is left out: {reason}")
 
     def _compile(self, units: list[_Unit]) -> list[_Unit]:
-        """A unit that fails is compiled again, a kernel at a time. A signal leaves the rest undone."""
+        """A unit that fails is compiled again, a kernel at a time. A signal stops the rest."""
         pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
 
         def start(started: list[_Unit]) -> list[_Unit]:

@@ -155,8 +155,8 @@ class LiveKernels:
         built = {kernel.entry.identity for kernel in self.plain.kernels}
         for identity in self.kernels.keys() - built:
             warn(
-                f"One {_scope.name_of(self.kernels[identity])} of {name} is left out: Warp takes it "
-                "for another of that name, although what they capture differs."
+                f"One {_scope.name_of(self.kernels[identity])} of {name} is left out: Warp takes "
+                "it for another of that name, although what they capture differs."
             )
 
     def generate(self, language: str, mathdx_arch: int | None = None) -> Generated:
@@ -173,7 +173,9 @@ class LiveKernels:
             return dataclasses.replace(plain, options=self._options)
         except CompileError:
             # An FFT whose size is no power of two, if this works. The source is then only read.
-            plain = self.generate("cuda", _ANY_ARCHITECTURE if self._options["block_dim"] > 1 else None)
+            plain = self.generate(
+                "cuda", _ANY_ARCHITECTURE if self._options["block_dim"] > 1 else None
+            )
             return dataclasses.replace(plain, has_stand_ins=False)
 
     def _generate(self, language: str, changes: dict[str, Any]) -> Generated:

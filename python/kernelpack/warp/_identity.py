@@ -26,11 +26,22 @@ from kernelpack.warp._scope import MISSING, Scope
 from kernelpack.warp._syntax import digest_of
 
 # These belong to a machine, or to one way of building, and leave the kernel what it is.
-_NOT_IDENTITY = frozenset(
-    "block_dim compile_time_trace cpu_compiler_flags cuda_output enable_tiles_in_stack_memory "
-    "extra_build_options extra_cpu_include_dirs extra_cuda_include_dirs line_directives lineinfo "
-    "llvm_cuda optimization_level strip_hash use_precompiled_headers".split()
-)
+_NOT_IDENTITY = {
+    "block_dim",
+    "compile_time_trace",
+    "cpu_compiler_flags",
+    "cuda_output",
+    "enable_tiles_in_stack_memory",
+    "extra_build_options",
+    "extra_cpu_include_dirs",
+    "extra_cuda_include_dirs",
+    "line_directives",
+    "lineinfo",
+    "llvm_cuda",
+    "optimization_level",
+    "strip_hash",
+    "use_precompiled_headers",
+}
 
 # What differs between two translations of one kernel: comments, hashes and Warp's counters.
 _INCIDENTAL = re.compile(r"(?m)^\s*(//|#line).*\n|_[0-9a-f]{8}(?![0-9a-z])|(?<!var)_\d+(?=\()")

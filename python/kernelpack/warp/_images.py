@@ -117,9 +117,9 @@ class Builder:
         for kernel in self._plain.kernels:
             if kernel.cluster > 1 and older:
                 warn(
-                    f"{kernel.name} has a cluster_dim of {kernel.cluster}, but there are no clusters "
-                    f"in {' or '.join(older)}. A GPU that has them refuses that code: it needs "
-                    "sm_90, compute_90 or later."
+                    f"{kernel.name} has a cluster_dim of {kernel.cluster}, but there are no "
+                    f"clusters in {' or '.join(older)}. A GPU that has them refuses that code: it "
+                    "needs sm_90, compute_90 or later."
                 )
 
     def _compiler_options(self, target: str) -> dict[str, Any]:

@@ -20,7 +20,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 from weakref import WeakKeyDictionary
 
 from kernelpack import _core
@@ -29,7 +29,10 @@ from kernelpack._sitecustomize import when_imported
 from kernelpack.errors import UnsupportedError
 
 # Warp's own objects: a kernel or one overload of it, a function, a module, a device.
-Kernel = Function = Module = Device = Any
+Kernel: TypeAlias = Any
+Function: TypeAlias = Any
+Module: TypeAlias = Any
+Device: TypeAlias = Any
 
 
 @functools.cache
@@ -193,9 +196,10 @@ def type_name(warp_type: Any) -> str:
 def type_code(value: Any) -> str | None:
     """A short text for a type. There is none for what is no type of Warp's."""
     try:
-        return str(_inside("types").get_type_code(value))
+        code = str(_inside("types").get_type_code(value))
     except (TypeError, ValueError):
         return None
+    return None if code == "c" else code  # Older releases give that for all that can be called.
 
 
 # Kernels and functions, as they were defined
@@ -298,7 +302,7 @@ def python_function_of(kernel: Kernel) -> Any:
 
 def options_of(kernel: Kernel) -> dict[str, Any]:
     """Its module's, with Warp's configuration filled in, and then its own."""
-    return module_options(kernel.module) | kernel.options
+    return module_options(kernel.module) | dict(kernel.options)
 
 
 def module_options(module: Module) -> dict[str, Any]:
@@ -360,9 +364,11 @@ def compiler_state(kernels: list[Kernel]) -> Iterator[None]:
 
 def _builder(kernels: list[Kernel], options: dict[str, Any]) -> Any:
     context = _inside("context")
-    build = lambda: context.ModuleBuilder(  # noqa: E731
-        kernels[0].module, options, context.ModuleHasher(kernels, options)
-    )
+
+    def build() -> Any:
+        hasher = context.ModuleHasher(kernels, options)
+        return context.ModuleBuilder(kernels[0].module, options, hasher)
+
     # A first pass settles wp.static() in loops, on which the hashes depend. Until then two
     # closures may look alike, so each has a pass of its own.
     for kernel in kernels:
@@ -553,6 +559,11 @@ def compile_with_warp(kernel: Kernel, device: Device, block: int, *, alone: bool
     return Runnable(hooks, kernel.get_mangled_name(), loaded.module_hash, loaded)
 
 
+def cache_ending(module_hash: bytes) -> str:
+    """What follows the last "_" in the name of a module's folder in Warp's cache."""
+    return module_hash.hex()[:7]
+
+
 class _Executable:
     """Stands in for Warp's ModuleExec: one module, on one device, with one block size."""
 
@@ -606,7 +617,7 @@ def _wrap(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
 def intercept_loads(
     is_served: Callable[[Module], bool], find: Callable[[Kernel, Device, int], Runnable]
 ) -> None:
-    """For a module that `is_served`, Warp asks `find` for each kernel that it is about to launch."""
+    """For a module that `is_served`, Warp asks `find` for each kernel that it will launch."""
     context = _inside("context")
     original = context.Module.load
 
@@ -641,6 +652,16 @@ def intercept_loads(
     if detect_abi() != "1.13":
         for name in ("kernel_dim", "tid_extent_limit_candidate"):
             setattr(_inside("codegen").Adjoint, name, _FromReferences(name))
+
+    def reconsider(original: Any, *arguments: Any, **keywords: Any) -> Any:
+        before = is_capturing_to_save()
+        result = original(*arguments, **keywords)
+        if is_capturing_to_save() != before:
+            ask_again_which_are_served()
+        return result
+
+    _wrap(context, "capture_begin")(reconsider)
+    _wrap(context, "capture_end")(reconsider)
 
     @_wrap(context, "capture_launch")
     def capture_launch(launch: Any, *arguments: Any, **keywords: Any) -> Any:
@@ -772,8 +793,8 @@ def watch_launches(
     """Reports what Warp runs with its own code.
 
     `launched` gets the block size that Warp uses, the one that a GPU would use if that is known,
-    and what the name of the module's folder in Warp's cache ends with. `loaded` gets that ending
-    too, and `called` each Warp function that Python calls.
+    and its module's `cache_ending`. `loaded` gets that ending too, and `called` each Warp
+    function that Python calls.
     """
     context = _inside("context")
     asked = threading.local()
@@ -802,13 +823,13 @@ def watch_launches(
         # A tape repeats a launch with the size that Warp chose, which on the CPU is 1.
         is_known = keywords and not (device.is_cpu and keywords.get("adjoint") and wanted == 1)
         on_gpu = block if device.is_cuda else wanted if is_known else None
-        launched(kernel, device, block, on_gpu, executable.module_hash.hex()[:7])
+        launched(kernel, device, block, on_gpu, cache_ending(executable.module_hash))
         return hooks
 
     @_wrap(context.ModuleExec, "__init__")
     def create(original: Any, executable: Any, *arguments: Any, **keywords: Any) -> None:
         original(executable, *arguments, **keywords)
-        loaded(executable.module_hash.hex()[:7])
+        loaded(cache_ending(executable.module_hash))
 
     @_wrap(context.Function, "__call__")
     def call(original: Any, function: Function, /, *arguments: Any, **keywords: Any) -> Any:
@@ -834,8 +855,14 @@ def is_capturing_on_cpu() -> bool:
     return capture is not None and bool(capture.device.is_cpu)
 
 
+def is_capturing_to_save() -> bool:
+    """Whether `wp.capture_save` may follow, which copies the files of Warp's own code."""
+    capture = getattr(_inside("context").runtime, "_apic_capture", None)
+    return capture is not None and bool(getattr(capture, "apic_savable", False))
+
+
 def join_capture(ordinal: int, code: Any) -> int | None:
-    """The handle of a GPU's current stream, if Warp is capturing it. The graph then holds `code`."""
+    """The handle of a GPU's current stream, if Warp captures it. The graph then holds `code`."""
     runtime = _inside("context").runtime
     if not runtime.captures:
         return None

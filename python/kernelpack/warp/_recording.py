@@ -50,6 +50,10 @@ class Recording:
         with contextlib.suppress(OSError):  # The folder in Warp's cache is then kept.
             self._deposit(f"loaded/{ending}")
 
+    def _spare(self, ending: str) -> None:
+        with contextlib.suppress(OSError):
+            self._deposit(f"spared/{ending}")
+
     def _note_call(self, function: _private.Function) -> None:
         for body in map(_private.body_of, _private.overloads_of(function)):
             if body.source not in self._called and not _scope.is_in_warp(body.function):
@@ -62,6 +66,8 @@ class Recording:
     ) -> None:
         own_target = "cpu" if device.is_cpu else f"sm_{device.arch}"
         launch, revision = (own_target, block, on_gpu), _private.revision_of(kernel.module)
+        if _private.is_capturing_to_save():
+            self._spare(ending)
         with self._lock:
             known = self._launches.setdefault(kernel, {})
             if known.get(launch) is revision:
@@ -73,8 +79,7 @@ class Recording:
             except (
                 Exception
             ) as error:  # The application goes on, whatever becomes of its recording.
-                with contextlib.suppress(OSError):
-                    self._deposit(f"spared/{ending}")
+                self._spare(ending)
                 with contextlib.suppress(Error):
                     reason = first_error(str(error) or repr(error))
                     _core.add_session_note(

@@ -18,7 +18,9 @@ class _Server:
     def __init__(self) -> None:
         self.report_miss: Callable[[str], None] = warn
         self.defers_every_module = False
-        """Whether Warp compiles no module until a launch needs it, whatever `wp.force_load` asks."""
+        """Warp then compiles no module until a launch needs it, whatever `wp.force_load` asks."""
+        self.cached_modules: set[str] = set()
+        """The endings of the folders that a replay has put in Warp's cache."""
         self._lock = threading.RLock()
         self._is_installed = False
 
@@ -38,6 +40,8 @@ class _Server:
         return has_kernels
 
     def _serves(self, module: Module) -> bool:
+        if _private.is_capturing_to_save():
+            return _is_load_only(module) or _lacks_bodies(module)
         if self.defers_every_module or _scope.family_of(module) in catalog.families:
             return True
         kernels = _private.kernels_of(module)
@@ -53,9 +57,20 @@ class _Server:
 
         if obstacle := _obstacle_to_compiling(kernel, survey):
             raise NotFoundError(f"{miss} {obstacle}")
-        if _scope.family_of(kernel.module) in catalog.families:
+
+        # A kernel that was empty when Warp's cache was recorded is no stub.
+        taken_for_stub = NotFoundError(f"{miss} Its body is empty, so it is taken for a stub.")
+        if _is_empty(kernel) and not self.cached_modules:
+            raise taken_for_stub
+        is_alone = _lacks_bodies(kernel.module)
+        runnable = _private.compile_with_warp(kernel, device, block, alone=is_alone)
+        was_recorded = _private.cache_ending(runnable.digest) in self.cached_modules
+        if _is_empty(kernel) and not was_recorded:
+            raise taken_for_stub
+
+        if _scope.family_of(kernel.module) in catalog.families and not was_recorded:
             self.report_miss(f"{miss} Warp compiles it instead.")
-        return _private.compile_with_warp(kernel, device, block, alone=_lacks_bodies(kernel.module))
+        return runnable
 
 
 server = _Server()
@@ -74,7 +89,7 @@ def _is_empty(kernel: Kernel) -> bool:
 
 
 def _lacks_bodies(module: Module) -> bool:
-    """Whether Warp might fail to compile the whole module, for want of a body in it or elsewhere."""
+    """Whether Warp would fail to compile the module, for want of a body in it or elsewhere."""
     if not _substitutes.any_absent():
         return False
     kernels = _private.kernels_of(module)
@@ -91,10 +106,10 @@ def _from_pack(kernel: Kernel, survey: _identity.Survey, device: Device, block: 
     fitting = [packed for packed in candidates if packed.takes(block, device)]
     reason = None
     for packed in sorted(fitting, key=lambda packed: packed.entry.block):
-        if packed.entry.check and not survey.absent:
-            if packed.entry.check != _identity.translated_digest(kernel, packed.entry.block):
-                reason = reason or NotFoundError("A wp.static in it now has another value.")
-                continue
+        check = "" if survey.absent else packed.entry.check
+        if check and check != _identity.translated_digest(kernel, packed.entry.block):
+            reason = reason or NotFoundError("A wp.static in it now has another value.")
+            continue
         try:
             return packed.load(kernel, device, block)
         except NotFoundError as error:
@@ -127,8 +142,6 @@ def _obstacle_to_compiling(kernel: Kernel, survey: _identity.Survey) -> str | No
         if first.trouble:
             return f"Nothing can run {first.name}: {first.trouble}."
         return f"Warp cannot compile it, as the body of {first.name} is gone. Record this launch."
-    if _is_empty(kernel):
-        return "Its body is empty, so it is taken for a stub."
     if _is_load_only(kernel.module):
         return "KERNELPACK_LOAD_ONLY forbids compiling it."
     return None

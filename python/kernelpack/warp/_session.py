@@ -18,6 +18,8 @@ The launcher and the application talk through the folder `warp` of their session
 
 from __future__ import annotations
 
+import functools
+import glob
 import os
 
 from kernelpack import _core
@@ -36,6 +38,7 @@ def is_being_recorded(pack: str | os.PathLike[str]) -> bool:
         return os.path.realpath(os.fsdecode(file.read())) == os.path.realpath(pack)
 
 
+@functools.cache  # Both the launcher and `kernelpack.replay` may lead here.
 def join() -> None:
     pack = os.environ.get("KERNELPACK_REPLAY")
     if pack is None:
@@ -48,6 +51,8 @@ def join() -> None:
 
     key = os.environ.get("KERNELPACK_REPLAY_KEY")
     server.report_miss = _core.add_session_note
+    cached = glob.glob("caches/Warp/*/wp_*", root_dir=os.environ["KERNELPACK_SESSION"])
+    server.cached_modules = {name.rpartition("_")[2] for name in cached}
     # What the recorded program loaded and never launched is not in the pack.
     server.defers_every_module = server.add(
         _core.Pack(pack, key=_core.PublicKey(key) if key else None)

@@ -86,8 +86,8 @@ class _Stubber:
                 known.kept = known.kept or definition.kept
         if not self._modules:
             raise InvalidArgumentError(
-                f"{pack.name} has no Warp kernels that stubs can stand for. Build or record it with "
-                "this release."
+                f"{pack.name} has no Warp kernels that stubs can stand for. Build or record it "
+                "with this release."
             )
 
     def stub_file(self, copy: Path, original: Path) -> None:

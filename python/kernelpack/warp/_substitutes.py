@@ -5,7 +5,6 @@ and a function of which there is only bytecode, are found by module, name and pl
 """
 
 from __future__ import annotations
-
 import __future__
 
 import ast
@@ -35,7 +34,7 @@ class Absent:
     digest: str
     trouble: str
     """Why it is not known which of a pack's bodies this is, if that is not known."""
-    original: Any
+    original: FunctionType
 
 
 _any_absent = False
@@ -80,20 +79,23 @@ def adopt_earlier_definitions() -> None:
         kernels = _private.kernels_of(module)
         overloads = [each for kernel in kernels for each in _private.instances_of(kernel)]
         for defined in [*dict.fromkeys(kernels + overloads), *_private.functions_of(module)]:
-            function = _private.body_of(defined).function
-            if absent := absence_of(function):
-                function = absent.original if absent.trouble else None
-            elif _scope.is_in_warp(function) or not isinstance(function, FunctionType):
+            function = _awaiting_outline(_private.body_of(defined).function)
+            if function is None:
                 continue
-            elif not _has_source(function):  # It came with its source, as those of wp.map do.
-                continue
-            if function is None or not is_bodiless(function):
-                continue
-
             adoption = _Adoption(function, is_late=True, is_unique=_private.is_unique(module))
             if substitute := adoption.substitute():
                 vars(function)["_kernelpack_substitute"] = substitute
                 _private.define_again(defined, function)
+
+
+def _awaiting_outline(function: Any) -> FunctionType | None:
+    """The function as it was written, if Warp has no outline of it and may need one."""
+    if absent := absence_of(function):
+        return absent.original if absent.trouble else None
+    if not isinstance(function, FunctionType) or _scope.is_in_warp(function):
+        return None
+    # One that has no file was given to Warp with its source, as those of wp.map are.
+    return function if _has_source(function) and is_bodiless(function) else None
 
 
 class _Adoption:

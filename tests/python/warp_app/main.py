@@ -1,4 +1,4 @@
-"""python main.py DEVICE: uses `sim` through every part of Warp's API, and prints what came of it."""
+"""python main.py DEVICE: uses `sim` through every part of Warp's API, and prints the results."""
 
 import json
 import os
