@@ -3,6 +3,8 @@
 
 #include <ffi.h>
 
+#include <atomic>
+#include <chrono>
 #include <exception>
 
 #include "binding.hpp"
@@ -11,6 +13,7 @@
 #include "frameworks/warp_forms.hpp"
 #include "pack/modules.hpp"
 #include "record/model/session.hpp"
+#include "runtime/cpu/executor.hpp"
 #include "runtime/pack_state.hpp"
 #include "toolchain/stand_in_layout.h"
 
@@ -19,6 +22,40 @@ namespace {
 
 /// No exception may cross Warp's frames, so a launch's failure waits here for Python to raise it.
 thread_local std::exception_ptr warp_failure;
+
+/// Learns whether a kernel's launches are so short that sharing them among cores costs more than it
+/// saves. An iterative solver makes thousands of those.
+class CoreChoice {
+ public:
+  template <class Launch>
+  void run(std::int64_t threads, const Launch& launch) {
+    // A run of quick launches on all cores earns a trial on one, which costs little beside them.
+    const double count = static_cast<double>(threads);
+    const bool is_alone = count * seconds_per_thread_ < short_launch ||
+                          quick_launches_ >= trial_period * cpu::thread_count();
+    std::optional<cpu::OnOneCore> alone;
+    if (is_alone) {
+      alone.emplace();
+    }
+
+    const auto start = std::chrono::steady_clock::now();
+    launch();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+
+    if (is_alone) {
+      seconds_per_thread_.store(taken.count() / count, std::memory_order_relaxed);
+    }
+    const bool is_quick = !is_alone && taken.count() < 3 * short_launch;
+    quick_launches_.store(is_quick ? quick_launches_ + 1 : 0, std::memory_order_relaxed);
+  }
+
+ private:
+  static constexpr double short_launch = 50e-6;  ///< About what it takes to wake a thread.
+  static constexpr unsigned trial_period = 4;
+
+  std::atomic<double> seconds_per_thread_ = 1;  ///< On one core, when that was last tried.
+  std::atomic<unsigned> quick_launches_ = 0;
+};
 
 /// One direction of a kernel, as `void(bounds*, arguments*)` or `void(bounds*, arguments*,
 /// adjoints*)`. Those take no context, so each gets an address of its own from libffi.
@@ -70,8 +107,10 @@ class WarpEntryPoint {
     if (library_) {
       library_->call(entry_.symbol, bytes, arguments.values, arguments.adjoints);
     } else if (const frameworks::WarpBounds bounds(kernel_, bytes); !bounds.empty()) {
-      frameworks::launch_quickest_form(module_, Device::cpu(), kernel_, entry_, bounds, arguments,
-                                       std::nullopt);
+      cores_.run(bounds.thread_count(), [&] {
+        frameworks::launch_quickest_form(module_, Device::cpu(), kernel_, entry_, bounds, arguments,
+                                         std::nullopt);
+      });
     }
   }
 
@@ -80,6 +119,7 @@ class WarpEntryPoint {
   bool is_backward_;
   frameworks::WarpEntry entry_;
   std::optional<frameworks::HostLibrary> library_;
+  mutable CoreChoice cores_;
   ffi_cif signature_{};
   std::unique_ptr<ffi_closure, void (*)(void*)> closure_{nullptr, ffi_closure_free};
   void* address_ = nullptr;

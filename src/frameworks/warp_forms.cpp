@@ -99,6 +99,12 @@ struct Form {
 
 Form choose_form(const WarpDescription& kernel, const WarpEntry& entry, const WarpBounds& bounds,
                  WarpArguments arguments) {
+  // A few threads, each perhaps with a long loop, are quicker as scalar code than as lanes.
+  constexpr std::int64_t few_threads = 4;
+  if (!entry.rows_symbol.empty() && bounds.thread_count() < few_threads) {
+    return {entry.symbol, {.grid = bounds.thread_count(), .block = 1}};
+  }
+
   const bool has_rows =
       !entry.rows_symbol.empty() && has_dense_rows(kernel.parameters, arguments.values) &&
       (arguments.adjoints == nullptr || has_dense_rows(kernel.parameters, arguments.adjoints));

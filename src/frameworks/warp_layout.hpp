@@ -31,6 +31,7 @@ class WarpBounds {
   WarpBounds(const WarpDescription& kernel, const std::byte* bounds);
 
   bool empty() const { return threads_ == 0; }
+  std::int64_t thread_count() const { return threads_; }
   std::int64_t block_count() const { return blocks(threads_, kernel_.block); }
 
   /// The `wp::launch_bounds_t`.

@@ -149,6 +149,11 @@ def has_lone_threads(generated: Generated) -> bool:
     return generated.options["block_dim"] == 1 and all(uses_tiles)
 
 
+def prefers_scalar_code(kernel: GeneratedKernel) -> bool:
+    """Whether to launch it in blocks of one thread, as its lanes would mostly wait for another."""
+    return kernel.usage.wanders and kernel.usage.tiles == "none"
+
+
 def adapt(generated: Generated) -> tuple[str, set[str]]:
     """Gives the whole source, and the twins' symbols: their kernel's, with "_rows" or "_sums"."""
     if has_lone_threads(generated):
@@ -157,7 +162,7 @@ def adapt(generated: Generated) -> tuple[str, set[str]]:
 
     twins: dict[str, str] = {}
     for kernel in generated.kernels:
-        if kernel.usage.tiles == "none":
+        if kernel.usage.tiles == "none" and not prefers_scalar_code(kernel):
             for direction in ["forward"] if kernel.has_indirect_arrays else kernel.shared_bytes:
                 twins |= _make_twins(generated.source, kernel, direction)
     return "\n".join([generated.source, _TWIN_SUPPORT, *twins.values()]), set(twins)

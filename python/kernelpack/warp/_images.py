@@ -181,12 +181,13 @@ class Builder:
                 if not native and not is_indirect:
                     self._check_layout(image, kernel, symbol, direction)
 
+            is_scalar = image.target == "cpu" and _cpu_source.prefers_scalar_code(kernel)
             text = description.encode(
                 abi=self._sources.warp.abi,
                 version=self._sources.warp.version,
                 parameters=kernel.parameters,
                 dimensions=kernel.dimensions,
-                block=min(generated.options["block_dim"], kernel.most_threads),
+                block=1 if is_scalar else min(generated.options["block_dim"], kernel.most_threads),
                 cluster=kernel.cluster,
                 tiles=kernel.usage.tiles,
                 grid_stride=kernel.grid_stride,

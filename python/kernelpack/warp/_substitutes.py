@@ -54,7 +54,7 @@ def substitute_for(function: Any, has_own_source: bool) -> Substitute | None:
     if not isinstance(function, FunctionType):
         return None
     known: Substitute | None = vars(function).get("_kernelpack_substitute")
-    if known is not None or has_own_source or not is_bodiless(function):
+    if known is not None or has_own_source or not _is_bodiless(function):
         return known
 
     substitute = _Adoption(function, is_late=False).substitute()
@@ -63,7 +63,9 @@ def substitute_for(function: Any, has_own_source: bool) -> Substitute | None:
     return substitute
 
 
-def is_bodiless(function: FunctionType) -> bool:
+def _is_bodiless(function: FunctionType) -> bool:
+    if _scope.is_in_warp(function):
+        return False
     code = inspect.unwrap(function).__code__
     return bool(_syntax.stub_digest(code)) or _syntax.is_empty(code) or not _has_source(function)
 
@@ -92,10 +94,10 @@ def _awaiting_outline(function: Any) -> FunctionType | None:
     """The function as it was written, if Warp has no outline of it and may need one."""
     if absent := absence_of(function):
         return absent.original if absent.trouble else None
-    if not isinstance(function, FunctionType) or _scope.is_in_warp(function):
+    if not isinstance(function, FunctionType):
         return None
     # One that has no file was given to Warp with its source, as those of wp.map are.
-    return function if _has_source(function) and is_bodiless(function) else None
+    return function if _has_source(function) and _is_bodiless(function) else None
 
 
 class _Adoption:

@@ -17,6 +17,7 @@ _THREAD_TILES = re.compile(
     r"|\b(builtin_block_dim|WP_TILE_BLOCK_DIM|threadIdx|blockIdx|blockDim|gridDim)\b"
     r"|\b(__sync\w+|__shfl\w+|__ballot\w*)\b"
 )
+_WANDERING = re.compile(r"\bwp::(mesh_query_(point|furthest|aabb)|bvh_query_aabb)\w*")
 _ANY_TILES = re.compile(r"\bwp::tile_\w+")
 
 # The tile operations that MathDx implements on a GPU, by the option that turns it off.
@@ -35,6 +36,8 @@ class Usage:
     tiles: str
     """How its threads cooperate: "none", "threads" or "blocks"."""
     mathdx_options: list[str]
+    wanders: bool
+    """It searches a tree about a point or a box, on which neighbouring threads part ways."""
 
     @property
     def blocks(self) -> str:
@@ -53,7 +56,7 @@ def find_usage(kernel: Any, functions: Iterable[Any]) -> Usage:
         "threads" if _THREAD_TILES.search(code) else "blocks" if _ANY_TILES.search(code) else "none"
     )
     mathdx = [option for option, pattern in _MATHDX_OPERATIONS.items() if pattern.search(code)]
-    return Usage(sorted(objects), tiles, mathdx)
+    return Usage(sorted(objects), tiles, mathdx, bool(_WANDERING.search(code)))
 
 
 def is_only_read(kernel: Any, name: str, dimensions: int) -> bool:

@@ -1,5 +1,7 @@
 #include "cpu_compiler/simd/variants.hpp"
 
+#include <llvm/Analysis/CFG.h>
+
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/passes/passes.hpp"
@@ -76,13 +78,26 @@ std::vector<Variant> variants_of_warps(Function& kernel) {
   return variants;
 }
 
-/// One lane in a group is slower than the baseline's scalar code, unless that has to switch stacks
-/// or call the C library to multiply and add.
-unsigned shortest_worthwhile_row(Function& kernel) {
-  const bool has_fma = has(kernel, [](const Instruction* call) {
+bool has_fma(Function& kernel) {
+  return has(kernel, [](const Instruction* call) {
     return PatternMatch::match(call, PatternMatch::m_Intrinsic<Intrinsic::fma>());
   });
-  return has_fma || has(kernel, is_barrier) ? 1 : 2;
+}
+
+/// Whether a lone thread may run for long, and the baseline would call the C library to multiply
+/// and add. Such a kernel gets scalar code for AVX2 as well.
+bool needs_scalar_fma(Function& kernel) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> loops;
+  FindFunctionBackedges(kernel, loops);
+  return !loops.empty() && has_fma(kernel) && !has(kernel, suspends_thread) &&
+         !has(kernel, depends_on_warps);
+}
+
+/// One lane in a group is slower than scalar code, unless that has to switch stacks or call the C
+/// library to multiply and add.
+unsigned shortest_worthwhile_row(Function& kernel) {
+  const bool calls_library = has_fma(kernel) && !needs_scalar_fma(kernel);
+  return calls_library || has(kernel, is_barrier) ? 1 : 2;
 }
 
 /// Best first. Each variant costs compile time, so a kernel gets only those that can matter to it.
@@ -177,7 +192,7 @@ void add_simple_variants(KernelCode& kernel) {
   };
   const bool suspends = find_reachable(*kernel.function, gives_way) != nullptr;
 
-  if (kernel.variants.empty()) {
+  if (kernel.variants.empty() || needs_scalar_fma(*kernel.function)) {
     ValueToValueMapTy copies;
     kernel.variants.push_back({.instruction_set = InstructionSet::avx2,
                                .entry = CloneFunction(kernel.function, copies),

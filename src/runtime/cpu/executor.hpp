@@ -62,6 +62,15 @@ class Library {
 void launch(KernelHandle kernel, Shape grid, Shape block, std::size_t dynamic_shared_bytes,
             void** arguments, std::span<const Extent> buffers = {});
 
+/// While one of these lives, this thread runs its launches by itself.
+class OnOneCore {
+ public:
+  OnOneCore();
+  OnOneCore(const OnOneCore&) = delete;
+  OnOneCore& operator=(const OnOneCore&) = delete;
+  ~OnOneCore();
+};
+
 /// How many threads run blocks: `KERNELPACK_THREADS`, or else the cores this process may use.
 unsigned thread_count();
 

@@ -25,6 +25,8 @@ namespace {
 constexpr Shape largest_grid = {std::numeric_limits<std::int32_t>::max(), 65535, 65535};
 constexpr Shape largest_block = {1024, 1024, 64};
 
+thread_local unsigned one_core_scopes = 0;
+
 void check_launch(const abi::Kernel& kernel, Shape grid, Shape block, std::size_t dynamic_bytes) {
   const auto refuse = [&](const std::string& why) {
     throw Error(ErrorKind::invalid_argument,
@@ -143,6 +145,14 @@ class GridWork final : public SharedWork {
 
 }  // namespace
 
+OnOneCore::OnOneCore() {
+  ++one_core_scopes;
+}
+
+OnOneCore::~OnOneCore() {
+  --one_core_scopes;
+}
+
 void launch(KernelHandle kernel, Shape grid, Shape block, std::size_t dynamic_shared_bytes,
             void** arguments, std::span<const Extent> buffers) {
   check_launch(*kernel.kernel, grid, block, dynamic_shared_bytes);
@@ -166,7 +176,8 @@ void launch(KernelHandle kernel, Shape grid, Shape block, std::size_t dynamic_sh
     lookout.emplace(state);
   }
   GridWork work(state, lookout ? &*lookout : nullptr);
-  share(work, std::min<std::uint64_t>(thread_count(), state.block_count) - 1);
+  const unsigned cores = one_core_scopes != 0 ? 1 : thread_count();
+  share(work, std::min<std::uint64_t>(cores, state.block_count) - 1);
 
   if (lookout) {
     lookout->rethrow();
