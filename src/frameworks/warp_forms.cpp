@@ -99,12 +99,6 @@ struct Form {
 
 Form choose_form(const WarpDescription& kernel, const WarpEntry& entry, const WarpBounds& bounds,
                  WarpArguments arguments) {
-  // A few threads, each perhaps with a long loop, are quicker as scalar code than as lanes.
-  constexpr std::int64_t few_threads = 4;
-  if (!entry.rows_symbol.empty() && bounds.thread_count() < few_threads) {
-    return {entry.symbol, {.grid = bounds.thread_count(), .block = 1}};
-  }
-
   const bool has_rows =
       !entry.rows_symbol.empty() && has_dense_rows(kernel.parameters, arguments.values) &&
       (arguments.adjoints == nullptr || has_dense_rows(kernel.parameters, arguments.adjoints));
@@ -153,7 +147,12 @@ void append_indirect_adjoints(const Parameter& described, const KernelInfo& buil
 void launch_quickest_form(const Module& module, Device device, const WarpDescription& kernel,
                           const WarpEntry& entry, const WarpBounds& bounds, WarpArguments arguments,
                           const std::optional<Stream>& stream) {
-  Form form = choose_form(kernel, entry, bounds, arguments);
+  // A few threads, each perhaps with a long loop, are quicker as scalar code than as lanes.
+  constexpr std::int64_t few_threads = 4;
+  const bool is_scalar = !device.is_gpu() && kernel.tiles == WarpDescription::Tiles::none &&
+                         bounds.thread_count() < few_threads;
+  Form form = is_scalar ? Form{entry.symbol, {bounds.thread_count(), 1, entry.shared_bytes}}
+                        : choose_form(kernel, entry, bounds, arguments);
   form.config.stream = stream;
   const Kernel chosen = module.kernel(form.symbol, device);
 

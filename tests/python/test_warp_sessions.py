@@ -237,7 +237,7 @@ def transform(x: wp.array2d(dtype=wp.vec2), y: wp.array2d(dtype=wp.vec2)):
     wp.tile_fft(row)
     wp.tile_store(y, row)
 
-wp.set_device(sys.argv[2])
+wp.set_device("cpu")
 values = np.random.default_rng(1).random((1, SIZE, 2), np.float32)
 x, y = (wp.array(values, dtype=wp.vec2, requires_grad=True) for _ in "xy")
 with wp.Tape() as tape:
@@ -253,8 +253,26 @@ for found, right in ((y, np.fft.fft(signal)), (x.grad, SIZE * np.fft.ifft(signal
 @pytest.mark.parametrize("size", [64, 12])
 def test_an_fft_has_its_scratch_memory(programs, size):
     programs.write("app.py", START + FFT)
-    assert "1 Warp kernel" in programs.record("app.kpk", "app.py", size, "cpu").stderr
-    programs.replay("app.kpk", "app.py", size, "cpu")
+    said = programs.record("app.kpk", "app.py", size).stderr
+    assert ("own CPU code" in said) == (size == 12)
+    programs.replay("app.kpk", "app.py", size)
+
+
+HALVES = """
+@wp.kernel
+def add(total: wp.array(dtype=wp.float16)):
+    wp.tile_atomic_add(total, wp.tile_ones(1, dtype=wp.float16))
+
+total = wp.zeros(1, dtype=wp.float16, device="cpu")
+wp.launch_tiled(add, dim=100, inputs=[total], block_dim=32, device="cpu")
+print("RESULTS", total.numpy().tolist())
+"""
+
+
+def test_tiles_of_16_bit_floats_are_kernelpacks_code(programs):
+    programs.write("app.py", START + HALVES)
+    assert "own CPU code" not in programs.record("app.kpk", "app.py").stderr
+    assert results(programs.replay("app.kpk", "app.py")) == [100]
 
 
 FAILING = """

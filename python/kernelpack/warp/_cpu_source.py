@@ -114,16 +114,23 @@ extern "C" __global__ void $symbol($parameters) {
 }
 """)
 
+# In statements. A longer kernel's time is not in its indices, and each twin is compiled in full.
+_LONGEST_WITH_TWINS = 1000
+
 _TILE_SET_UP = re.compile(r"wp::tile_shared_storage_t(::init\(\)| tile_mem);")
 
 
 # With one thread in a block there is none to wait for, and that thread has the whole of each tile,
-# which is too much to unroll.
-_LONE_THREAD = """
+# which is too much to unroll. Only Warp's headers lose their pragmas: ours need them.
+_LONE_THREAD = Template("""
+#include <cuda_fp16.h>
 #define __syncthreads() ((void)0)
 #define __syncwarp(...) ((void)0)
+#pragma push_macro("_Pragma")
 #define _Pragma(text)
-"""
+$header
+#pragma pop_macro("_Pragma")
+""")
 
 # Warp's serial FFT steps its twiddle factors, where the cooperative one computes each anew.
 _SERIAL_FFT = """
@@ -154,15 +161,21 @@ def prefers_scalar_code(kernel: GeneratedKernel) -> bool:
     return kernel.usage.wanders and kernel.usage.tiles == "none"
 
 
+def needs_no_simd(generated: Generated) -> bool:
+    return has_lone_threads(generated) or all(map(prefers_scalar_code, generated.kernels))
+
+
 def adapt(generated: Generated) -> tuple[str, set[str]]:
     """Gives the whole source, and the twins' symbols: their kernel's, with "_rows" or "_sums"."""
     if has_lone_threads(generated):
         header = header_of(generated.source)
-        return _LONE_THREAD + header + _SERIAL_FFT + generated.source.removeprefix(header), set()
+        rest = generated.source.removeprefix(header)
+        return _LONE_THREAD.substitute(header=header) + _SERIAL_FFT + rest, set()
 
     twins: dict[str, str] = {}
     for kernel in generated.kernels:
-        if kernel.usage.tiles == "none" and not prefers_scalar_code(kernel):
+        is_short = kernel.usage.length <= _LONGEST_WITH_TWINS
+        if kernel.usage.tiles == "none" and is_short and not prefers_scalar_code(kernel):
             for direction in ["forward"] if kernel.has_indirect_arrays else kernel.shared_bytes:
                 twins |= _make_twins(generated.source, kernel, direction)
     return "\n".join([generated.source, _TWIN_SUPPORT, *twins.values()]), set(twins)

@@ -18,7 +18,7 @@ from typing import Any
 from kernelpack import _core
 from kernelpack._core import Image
 from kernelpack.errors import CompileError, Error, NotFoundError
-from kernelpack.warp import _generate, _naming
+from kernelpack.warp import _cpu_source, _generate, _naming
 from kernelpack.warp._generate import Generated, GeneratedKernel, Installation
 from kernelpack.warp._images import Builder, first_error, only_for_gpus
 from kernelpack.warp._index import Definition
@@ -98,6 +98,7 @@ def _sharing_key(draft: Draft) -> Any:
         or any(options.get(name) for name in ("extra_cuda_preamble", "extra_cuda_include_dirs"))
     )
     settings = [options[name] for name in _COMPILER_OPTIONS]
+    settings.append("cpu" in draft.targets and _cpu_source.needs_no_simd(draft.plain))
     alone = draft.kernel.entry.identity if is_alone else ""
     return draft.name, draft.warp, frozenset(draft.targets), header, alone, *settings
 

@@ -151,7 +151,7 @@ class Builder:
 
         for name, values in _core.option_values(**self._options).items():
             options[name] = options.get(name, []) + values
-        if target == "cpu" and _cpu_source.has_lone_threads(self._plain):
+        if target == "cpu" and _cpu_source.needs_no_simd(self._plain):
             options.setdefault("cpu_form", ["simple"])
         return options
 

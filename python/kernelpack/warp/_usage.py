@@ -38,6 +38,8 @@ class Usage:
     mathdx_options: list[str]
     wanders: bool
     """It searches a tree about a point or a box, on which neighbouring threads part ways."""
+    length: int
+    """The statements of its forward code, with those of the functions that it calls."""
 
     @property
     def blocks(self) -> str:
@@ -56,7 +58,7 @@ def find_usage(kernel: Any, functions: Iterable[Any]) -> Usage:
         "threads" if _THREAD_TILES.search(code) else "blocks" if _ANY_TILES.search(code) else "none"
     )
     mathdx = [option for option, pattern in _MATHDX_OPERATIONS.items() if pattern.search(code)]
-    return Usage(sorted(objects), tiles, mathdx, bool(_WANDERING.search(code)))
+    return Usage(sorted(objects), tiles, mathdx, bool(_WANDERING.search(code)), code.count(";"))
 
 
 def is_only_read(kernel: Any, name: str, dimensions: int) -> bool:
