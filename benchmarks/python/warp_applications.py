@@ -3,6 +3,7 @@ CPU, and the cost of `wp.launch` on each device. Warp's cache is warm, and both 
 source.
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -14,21 +15,20 @@ from pathlib import Path
 import kernelpack as kp
 
 COMMAND = Path(kp.__file__).parent / "bin/kernelpack"
-ROUNDS = 3
+ROUNDS = 4
 
 # Those that need no other package, at their own sizes, for a few seconds on Warp.
 EXAMPLES = {
     "core.example_dem": "--stage-path None --num-frames 1",
-    "core.example_fdtd_3d": "--headless --num-steps 100",
+    "core.example_fdtd_3d": "--headless --num-steps 60",
     "core.example_fft_poisson_navier_stokes_2d": "--headless --num-steps 100",
     "core.example_fluid": "--headless --num-frames 100",
     "core.example_graph_capture": "--headless",
-    "core.example_nvdb": "--stage-path None --num-frames 50",
+    "core.example_nvdb": "--stage-path None --num-frames 2000",
     "core.example_raymarch": "--headless",
     "core.example_sph": "--stage-path None --num-frames 2",
-    "core.example_wave": "--stage-path None --num-frames 1000",
-    "optim.example_particle_repulsion": "--headless --num-frames 20",
-    "tile.example_tile_nbody": "--headless --num-frames 10",
+    "core.example_wave": "--stage-path None --num-frames 1500",
+    "tile.example_tile_nbody": "--headless --num-frames 6",
 }
 DIFFUSION = ("fem.example_diffusion", "--headless --quiet")
 
@@ -50,14 +50,17 @@ print(1000 * min(times))
 
 
 class Program:
-    """A Python command, with a pack recorded from it and with Warp's cache filled by it."""
+    """A Python command, with a pack recorded from it."""
 
-    def __init__(self, folder, *arguments):
+    def __init__(self, folder, arguments, device="cpu"):
         self._pack = Path(folder, "program.kpk")
         self._own = [sys.executable, *arguments]
         self._environment = os.environ | {"WARP_CACHE_PATH": f"{folder}/cache"}
+        if device == "cpu":
+            self._environment["CUDA_VISIBLE_DEVICES"] = ""
         self._run([COMMAND, "record", "-o", self._pack, "--", *self._own])
-        self._run(self._own)
+        if not kp.Pack(self._pack).module_names:
+            raise RuntimeError(f"{self._own} launched no kernel.")
 
     def _run(self, command):
         start = time.perf_counter()
@@ -73,15 +76,18 @@ class Program:
         return time.perf_counter() - start, done.stdout
 
     def compare(self, measure, rounds=ROUNDS):
-        """The least of each side's figures. They take turns, so that a busy spell slows both."""
+        """The least of each side's figures. They take turns, so that a busy spell slows both.
+
+        The first round fills Warp's cache, and so is never the least of Warp's.
+        """
         commands = ([COMMAND, "run", self._pack, "--", *self._own], self._own)
         figures = [[measure(*self._run(command)) for command in commands] for _ in range(rounds)]
         return tuple(map(min, zip(*figures, strict=True)))
 
 
 def time_example(folder, name, arguments, rounds=ROUNDS):
-    words = ["-m", f"warp.examples.{name}", "--device", "cpu", *arguments.split()]
-    return Program(folder, *words).compare(lambda seconds, _: seconds, rounds)
+    words = ["-m", f"warp.examples.{name}", *arguments.split()]
+    return Program(folder, words).compare(lambda seconds, _: seconds, rounds)
 
 
 def compare_examples(folder):
@@ -103,7 +109,7 @@ def compare_examples(folder):
 
 
 def compare_launches(folder, device):
-    program = Program(folder, "-c", LAUNCHES, device)
+    program = Program(folder, ["-c", LAUNCHES, device], device)
     ours, theirs = program.compare(lambda _, output: float(output.split()[-1]), rounds=5)
     target = "" if device == "cpu" else " (target: at most 1.05)"
     ratio = f"{ours / theirs:.2f}{target}"
@@ -111,6 +117,7 @@ def compare_launches(folder, device):
 
 
 def main(parts):
+    compileall.compile_dir(Path(kp.warp.__file__).parent, quiet=1)  # As pip has done for Warp.
     with tempfile.TemporaryDirectory() as folder:
         if "examples" in parts:
             compare_examples(folder)

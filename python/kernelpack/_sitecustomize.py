@@ -25,10 +25,12 @@ class _Watcher:
     def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
         if name != self._name:
             return None
-        others = (finder for finder in sys.meta_path if not isinstance(finder, _Watcher))
-        spec: Any = next(
-            filter(None, (each.find_spec(name, path, target) for each in others)), None
+        # There may be two copies of this file, and so two classes of this name.
+        others = (each for each in sys.meta_path if type(each).__name__ != type(self).__name__)
+        found = (
+            each.find_spec(name, path, target) for each in others if hasattr(each, "find_spec")
         )
+        spec: Any = next(filter(None, found), None)
         if spec is None or spec.loader is None:
             return spec
 

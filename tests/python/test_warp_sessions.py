@@ -172,6 +172,36 @@ def test_a_body_deleted_by_hand_never_gives_zeros(programs):
     assert "taken for a stub" in programs.replay("app.kpk", "other.py", 1, status=1).stderr
 
 
+def test_a_constant_that_changes_behind_warps_back_is_reported(programs):
+    later = ADD.replace("def add", "def later")
+    changes = "show(add); AMOUNT = 5.0; show(later)"
+    programs.write("app.py", f"{START}AMOUNT = 1.0{ADD}{later}{SHOW}{changes}")
+    done = programs.record("app.kpk", "app.py")
+    assert results(done) == [1]
+    assert "later is no module: a value that it uses changed" in done.stderr
+
+
+def test_a_key_is_required_inside_a_launcher_too(programs):
+    programs.kernelpack("keygen", "-o", "acme")
+    start = "import kernelpack as kp; kp.replay('app.kpk', key=kp.PublicKey.from_file('acme.pub'))"
+    programs.write("app.py", f"{start}\n{ADDING_SCRIPT}")
+    programs.record("app.kpk", "app.py", 2)
+    use = "import kernelpack as kp; kp.warp.use('app.kpk', key=kp.PublicKey.from_file('acme.pub'))"
+    assert "UntrustedError" in programs.python("-c", use, status=1).stderr
+
+    programs.kernelpack("sign", "app.kpk", "--key", "acme.key")
+    done = programs.replay("app.kpk", "app.py", 2, may_compile=True)
+    assert (results(done), "kernelpack" in done.stderr) == ([2], False)
+
+
+def test_a_pack_and_stubs_of_index_format_1_run(programs, kernelpack, build_folder):
+    """They hold digests, identities and outlines, none of which may ever be made differently."""
+    older = Programs(kernelpack, build_folder, programs.folder, "older")
+    formats = Path(__file__).parents[1] / "formats"
+    older.write("warp_index1.py", (formats / "warp_index1.stubs").read_text())
+    assert results(older.use(formats / "warp_index1.kpk", "warp_index1.py")) == [9.5]
+
+
 COMPUTED = """
 def weight(i):
     return float(i + 1)

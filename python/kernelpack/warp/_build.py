@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import gc
 import sys
 from types import ModuleType
 from typing import Any
@@ -36,6 +37,7 @@ def build_module(module: Any, job: Job) -> list[Built]:
     if isinstance(module, str):
         module = sys.modules.get(module) or require("warp", "warp").get_module(module)
     name = module.__name__ if isinstance(module, ModuleType) else module.name
+    gc.collect()  # Warp still knows a kernel that was defined over, until it is collected.
     kernels = _buildable_kernels(module)
     if not kernels:
         raise InvalidArgumentError(f"{name} has no Warp kernels to build.")

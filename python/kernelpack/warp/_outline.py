@@ -58,7 +58,7 @@ def define(body: _private.Body, dimensions: int | None) -> tuple[str, Definition
 @functools.lru_cache(maxsize=16)
 def _read_file(text: str) -> tuple[ast.Module, CodeType] | None:
     try:
-        return ast.parse(text), compile(text, "", "exec", dont_inherit=True)
+        return (ast.parse(text), compile(text, "", "exec", dont_inherit=True)) if text else None
     except (SyntaxError, ValueError):  # A notebook's cell, or a file that has since been edited.
         return None
 

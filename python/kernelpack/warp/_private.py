@@ -68,6 +68,7 @@ _NEEDED_TO_INTERCEPT = {
     "context.Module.load": ("self", "device", "block_dim"),
     "context.Module.get_module_hash": ("self",),
     "context.Module.mark_modified": ("self",),
+    "context.Module._find_references": ("self", "adj"),
     "context.Module._get_live_kernels": ("self",),
     "context.ModuleExec.get_kernel_hooks": ("self", "kernel"),
     "context.KernelHooks": ("forward", "backward", "forward_smem_bytes", "backward_smem_bytes"),
@@ -756,6 +757,13 @@ def intercept_definitions(
         substitute = substitute_for(kernel, False)
         return original(substitute.function if substitute else kernel, *rest, **keywords)
 
+    # Warp notes what each function calls, to unload its module when a callee's is imported again.
+    # Nobody does that to Warp's library, whose many functions make up much of warp.fem's start.
+    @_wrap(context.Module, "_find_references")
+    def find_references(original: Any, module: Module, adjoint: Any) -> None:
+        if not (adjoint.is_user_function and module.name.startswith(("warp._src.", "warp.fem"))):
+            original(module, adjoint)
+
     when_imported("warp._src.fem.operator", lambda: _intercept_integrands(substitute_for))
 
 
@@ -787,13 +795,13 @@ def is_unique(module: Module) -> bool:
 
 def watch_launches(
     launched: Callable[[Kernel, Device, int, int | None, str], None],
-    loaded: Callable[[str], None],
+    loaded: Callable[[Module, str], None],
     called: Callable[[Function], None],
 ) -> None:
     """Reports what Warp runs with its own code.
 
     `launched` gets the block size that Warp uses, the one that a GPU would use if that is known,
-    and its module's `cache_ending`. `loaded` gets that ending too, and `called` each Warp
+    and its module's `cache_ending`. `loaded` gets that ending at each load, and `called` each Warp
     function that Python calls.
     """
     context = _inside("context")
@@ -826,10 +834,12 @@ def watch_launches(
         launched(kernel, device, block, on_gpu, cache_ending(executable.module_hash))
         return hooks
 
-    @_wrap(context.ModuleExec, "__init__")
-    def create(original: Any, executable: Any, *arguments: Any, **keywords: Any) -> None:
-        original(executable, *arguments, **keywords)
-        loaded(cache_ending(executable.module_hash))
+    @_wrap(context.Module, "load")
+    def load(original: Any, module: Module, *arguments: Any, **keywords: Any) -> Any:
+        executable = original(module, *arguments, **keywords)
+        if executable:
+            loaded(module, cache_ending(executable.module_hash))
+        return executable
 
     @_wrap(context.Function, "__call__")
     def call(original: Any, function: Function, /, *arguments: Any, **keywords: Any) -> Any:

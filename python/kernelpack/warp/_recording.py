@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import functools
 import os
 import pickle
 import sys
@@ -31,6 +32,8 @@ class Recording:
         self._targets = set(filter(None, (self._folder / "targets").read_text().split(",")))
         self._lock = threading.RLock()
         self._launches: WeakKeyDictionary[Any, dict[Any, object]] = WeakKeyDictionary()
+        self._revisions: dict[tuple[_private.Module, str], object] = {}
+        self._as_loaded: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()
         self._drafted: set[Any] = set()
         self._called: set[str] = set()
 
@@ -46,9 +49,21 @@ class Recording:
         unfinished.write_bytes(content)
         unfinished.replace(file)
 
-    def _loaded(self, ending: str) -> None:
-        with contextlib.suppress(OSError):  # The folder in Warp's cache is then kept.
-            self._deposit(f"loaded/{ending}")
+    def _loaded(self, module: _private.Module, ending: str) -> None:
+        """Warp has just read the constants of all the module's kernels, launched or not."""
+        with self._lock:
+            if self._revisions.get((module, ending)) is _private.revision_of(module):
+                return
+            self._revisions[module, ending] = _private.revision_of(module)
+
+            # A failure here comes again at the launch, which reports it.
+            with contextlib.suppress(Exception):
+                self._deposit(f"loaded/{ending}")
+                for kernel in _private.kernels_of(module):
+                    if not _scope.is_in_warp(_private.python_function_of(kernel)):
+                        for instance in _private.instances_of(kernel):
+                            identities = self._as_loaded.setdefault(instance, {})
+                            identities.setdefault(ending, _identity.survey(instance).identity)
 
     def _spare(self, ending: str) -> None:
         with contextlib.suppress(OSError):
@@ -76,55 +91,54 @@ class Recording:
 
             try:
                 self._draft(kernel, launch, ending)
-            except (
-                Exception
-            ) as error:  # The application goes on, whatever becomes of its recording.
-                self._spare(ending)
-                with contextlib.suppress(Error):
-                    reason = first_error(str(error) or repr(error))
-                    _core.add_session_note(
-                        f"Warp's {_scope.name_of(kernel)} is no module: {reason}"
-                    )
+            except Exception as error:  # The application goes on, whatever becomes of this.
+                self._give_up(kernel, ending, first_error(str(error) or repr(error)))
+
+    def _give_up(self, kernel: Any, ending: str, reason: str) -> None:
+        self._spare(ending)
+        with contextlib.suppress(Error):
+            _core.add_session_note(f"Warp's {_scope.name_of(kernel)} is no module: {reason}")
 
     def _draft(self, kernel: Any, launch: tuple[str, int, int | None], ending: str) -> None:
         identity = _identity.survey(kernel).identity
+        if self._as_loaded.get(kernel, {}).get(ending, identity) != identity:
+            reason = (
+                "a value that it uses changed after Warp had loaded its module with the old one"
+            )
+            self._give_up(kernel, ending, f"{reason}. Give that value a name of its own.")
+            return
         if (seen := (identity, _private.last_hash(kernel), launch)) in self._drafted:
             return
         self._drafted.add(seen)
 
-        family = _scope.family_of(kernel.module)
+        @functools.cache
+        def sources_for(block: int) -> LiveKernels:
+            family = _scope.family_of(kernel.module)
+            return LiveKernels(family, [kernel], block, names_by_identity=True)
+
         _, own_block, _ = launch
-        made = {own_block: LiveKernels(family, [kernel], own_block, names_by_identity=True)}
-        blocks = made[own_block].plain.kernels[0].entry.blocks
+        blocks = sources_for(own_block).plain.kernels[0].entry.blocks
         for block, targets in self._targets_by_block(blocks, launch).items():
-            sources = made.get(block) or LiveKernels(
-                family, [kernel], block, names_by_identity=True
-            )
-            code = _identity.digest_of_code(sources.plain.source)
-            draft = Draft(
-                family,
-                sources.warp,
-                sources.plain,
-                _other_sources(sources, targets),
-                targets,
-                code,
-                ending,
-            )
-            name = _syntax.digest_of(identity, block, code, *sorted(targets), ending)
-            self._deposit("path", os.fsencode("\0".join(map(os.path.abspath, sys.path))))
-            self._deposit("interpreter", os.fsencode(sys.executable))
-            self._deposit(f"drafts/{name}", pickle.dumps(draft))
+            self._leave(sources_for(block), targets, ending)
+
+    def _leave(self, sources: LiveKernels, targets: set[str], ending: str) -> None:
+        entry = sources.plain.kernels[0].entry
+        code = _identity.digest_of_code(sources.plain.source)
+        others = _other_sources(sources, targets)
+        draft = Draft(sources.name, sources.warp, sources.plain, others, targets, code, ending)
+
+        self._deposit("path", os.fsencode("\0".join(map(os.path.abspath, sys.path))))
+        self._deposit("interpreter", os.fsencode(sys.executable))
+        name = _syntax.digest_of(entry.identity, entry.block, code, *sorted(targets), ending)
+        self._deposit(f"drafts/{name}", pickle.dumps(draft))
 
     def _targets_by_block(
         self, blocks: str, launch: tuple[str, int, int | None]
     ) -> dict[int, set[str]]:
         """The block size for which each target's code must be generated."""
         own_target, own_block, on_gpu = launch
-        on_cpu = own_block
-        if own_target != "cpu" and not getattr(
-            sys.modules["warp"].config, "enable_cpu_blocks", False
-        ):
-            on_cpu = 1
+        has_blocks = getattr(sys.modules["warp"].config, "enable_cpu_blocks", False)
+        on_cpu = own_block if own_target == "cpu" or has_blocks else 1
 
         targets = defaultdict(set)
         for target in self._targets | {own_target}:
