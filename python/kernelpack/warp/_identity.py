@@ -137,7 +137,7 @@ class _Surveyor:
         runs_code = False
         for path, is_static in sorted(_mentions(body, scope).items()):
             value = scope.resolve(path)
-            if value is MISSING or value is sys.modules["warp"] or path[0] == _syntax.THREAD_INDEX:
+            if value is MISSING or value is sys.modules["warp"]:
                 continue
             outer, self._met_code = self._met_code, False
             text = self.value(value, _DEEPEST_OBJECT if is_static else 0)

@@ -101,7 +101,7 @@ def _outline(written: ast.FunctionDef, body: _private.Body, dimensions: int) -> 
     lines += sorted(".".join(path) for path in _scope.mentions(rest, scope))
 
     if dimensions > 1:
-        lines.append(f"{', '.join(['kernelpack_index'] * dimensions)} = {_syntax.THREAD_INDEX}()")
+        lines.append(f"{', '.join(['kernelpack_index'] * dimensions)} = {_syntax.OWN_WARP}.tid()")
     parameters = (ast.unparse(parameter) for parameter in _syntax.parameters_of(written))
     return [", ".join(parameters), *lines]
 

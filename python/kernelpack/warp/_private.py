@@ -269,11 +269,6 @@ def is_built_in(function: Function) -> bool:
     return bool(function.is_builtin())
 
 
-def thread_index() -> Function:
-    """What `wp.tid` means in a kernel."""
-    return _inside("context").builtin_functions["tid"]
-
-
 def overloads_of(function: Function) -> list[Function]:
     """Those that were written, and not those that a call of a generic one made."""
     overloads = (function.user_overloads | function.user_templates).values()
@@ -783,8 +778,8 @@ def _intercept_integrands(substitute_for: Callable[[Any, bool], Substitute | Non
 def define_again(defined: Kernel | Function, function: Any) -> None:
     """Has Warp read a function again, which `intercept_definitions` then sees."""
     adjoint = defined.adj
-    adjoint.__init__(function, dict(adjoint.arg_types), adjoint.is_user_function)
     vars(adjoint).pop("kernel_dim", None)
+    adjoint.__init__(function, dict(adjoint.arg_types), adjoint.is_user_function)
     defined.module.mark_modified()
 
 

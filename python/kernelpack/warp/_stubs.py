@@ -100,7 +100,11 @@ class _Stubber:
                 raise InvalidArgumentError(f"Cannot read {original} as Python: {error}") from error
             return
 
-        functions = [(name, node, _syntax.body_digest(node)) for name, node in _functions(tree)]
+        names = {definition.name for definition in packed.values()}
+        functions = [
+            (name, node, _syntax.body_digest(node) if name in names else "")
+            for name, node in _functions(tree)
+        ]
         self._refuse_edits(original, functions, packed)
         chosen = [
             (node, _syntax.stub_statements(digest, packed[digest].captured))

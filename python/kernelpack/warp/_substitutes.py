@@ -190,7 +190,7 @@ class _Adoption:
         global _any_absent
         _any_absent |= absent is not None
 
-        cells = cells | {_syntax.THREAD_INDEX: CellType(_private.thread_index())}
+        cells = cells | {_syntax.OWN_WARP: CellType(sys.modules["warp"])}
         cells.pop("__class__", None)
         parameters = self._code.co_varnames[: self._code.co_argcount]
         header, *lines = outline or [", ".join(parameters)]

@@ -16,8 +16,8 @@ from typing import Any
 Path = tuple[str, ...]
 """The names of `a.b.c`."""
 
-THREAD_INDEX = "kernelpack_tid"
-"""An outline's name for `wp.tid`, by whose use Warp lays out a launch."""
+OWN_WARP = "kernelpack_warp"
+"""An outline's name for `warp`, by whose `tid` Warp lays out a launch."""
 
 _STUB = re.compile(r"kernelpack stub ([0-9a-f]{32}):")
 _NOT_SYNTAX = ("ctx", "kind", "type_comment")
