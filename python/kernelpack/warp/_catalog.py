@@ -79,7 +79,7 @@ def _backward(described: dict[str, Any]) -> Any:
     return described.get("backward") or described.get("indirect_backward")
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(eq=False)
 class Packed:
     """A kernel in a pack."""
 

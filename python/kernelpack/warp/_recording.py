@@ -143,7 +143,8 @@ class Recording:
         targets = defaultdict(set)
         for target in self._targets | {own_target}:
             block = on_cpu if target == "cpu" else on_gpu
-            if blocks == "any" or (blocks == "at_most" and target == "cpu"):
+            # Programs that ask for blocks of one thread on the CPU ask for larger ones on a GPU.
+            if blocks == "any" or (blocks == "at_most" and (target == "cpu" or block == 1)):
                 block = USUAL_BLOCK
             if block is not None:
                 targets[block].add(target)

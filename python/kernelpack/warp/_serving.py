@@ -114,8 +114,12 @@ def _from_pack(kernel: Kernel, survey: _identity.Survey, device: Device, block: 
             return packed.load(kernel, device, block)
         except NotFoundError as error:
             reason = reason or error
-    sizes = " and ".join(map(str, sorted({packed.entry.block for packed in candidates})))
-    raise reason or NotFoundError(f"It was built for a block_dim of {sizes}, and not of {block}.")
+
+    # A part that takes any block on the CPU may have no code for this device.
+    if others := sorted({packed.entry.block for packed in candidates if packed not in fitting}):
+        sizes = " and ".join(map(str, others))
+        raise NotFoundError(f"It was built for a block_dim of {sizes}, and not of {block}.")
+    raise reason or NotFoundError("")
 
 
 def _describe_miss(kernel: Kernel, device: Device) -> str:

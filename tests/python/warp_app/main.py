@@ -91,7 +91,7 @@ def objects():
         volume = wp.Volume.load_from_nvdb(file)
 
     depth, counts, background = floats(0, 0), wp.zeros(3, dtype=int), floats(0)
-    wp.launch(basics.depth, 1, [mesh.id, depth], block_dim=64)
+    wp.launch(basics.depth, 1, [mesh.id, depth], block_dim=64 if mesh.device.is_cuda else 1)
     wp.launch(basics.neighbours, 3, [grid.id, points, counts])
     wp.launch(basics.look_up, 1, [volume.id, background])
     return [depth, counts, np.sign(background.numpy())]
