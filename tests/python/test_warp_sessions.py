@@ -181,6 +181,30 @@ def test_a_constant_that_changes_behind_warps_back_is_reported(programs):
     assert "later is no module: a value that it uses changed" in done.stderr
 
 
+FLEETING = """
+def make(amount):
+    @wp.kernel
+    def add(x: wp.array(dtype=float)):
+        x[0] += amount
+    return add
+
+import gc, weakref
+first = make(1.0)
+show(first)
+watch = weakref.ref(first)
+del first
+show(make(2.0))
+gc.collect()
+print("RESULTS", [int(watch() is None)])
+"""
+
+
+def test_a_kernel_that_is_dropped_is_freed(programs):
+    programs.write("app.py", START + SHOW + FLEETING)
+    assert results(programs.record("app.kpk", "app.py")) == [1]
+    assert results(programs.replay("app.kpk", "app.py")) == [1]
+
+
 def test_a_key_is_required_inside_a_launcher_too(programs):
     programs.kernelpack("keygen", "-o", "acme")
     start = "import kernelpack as kp; kp.replay('app.kpk', key=kp.PublicKey.from_file('acme.pub'))"

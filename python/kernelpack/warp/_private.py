@@ -320,8 +320,8 @@ def functions_of(module: Module) -> list[Function]:
 
 
 def revision_of(module: Module) -> object:
-    """Warp replaces this whenever the module's code may have changed."""
-    return module.hashers
+    """Warp replaces this whenever the module's code may have changed. It holds no kernel."""
+    return module.resolved_options
 
 
 def last_hash(kernel: Kernel) -> bytes | None:
@@ -626,9 +626,9 @@ def intercept_loads(
             return original(self, device, block_dim, *rest, **named)
 
         known = self.kernelpack_loaded
-        if known is None or known[0] is not self.hashers:
+        if known is None or known[0] is not self.resolved_options:
             is_ours = not self.kernelpack_is_ahead_of_time and is_served(self)
-            known = self.kernelpack_loaded = (self.hashers, {} if is_ours else None)
+            known = self.kernelpack_loaded = (self.resolved_options, {} if is_ours else None)
             if is_ours:
                 _settle_grid_strides(self)
         executables = known[1]

@@ -8,7 +8,7 @@
 // Assumes: the entry point of a SIMD variant, with its primitives lowered.
 // Guarantees: SSA form, with what is the same for all groups computed outside their loop; and each
 // gather and scatter in one block with its address, where the code generator can see that it is a
-// base and 32-bit indices. For AVX-512, no logic on vectors of booleans that is seen to take a mask.
+// base and 32-bit indices. For AVX-512, logic on vectors of booleans takes no visible mask.
 #include <llvm/IR/InlineAsm.h>
 
 #include "cpu_compiler/ir/optimizer.hpp"
