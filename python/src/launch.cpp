@@ -67,7 +67,7 @@ Device choose_device(NamedKernel& kernel, const LaunchRequest& request, const Op
 /// and gives the stream of a capture that it can join.
 nb::object reconcile_with_warp(NamedKernel& kernel, Device device, const LaunchRequest& request,
                                Objects arguments) {
-  const nb::object given = is_given(request.stream) ? nb::borrow(request.stream) : nb::none();
+  nb::object given = is_given(request.stream) ? nb::borrow(request.stream) : nb::none();
   if (PyDict_GetItemString(PyImport_GetModuleDict(), "warp") == nullptr) {
     return given;
   }

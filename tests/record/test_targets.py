@@ -102,5 +102,5 @@ def test_a_recording_that_does_not_build_for_a_target_is_reported(app):
 def test_the_cpu_is_no_target_for_a_compile(app):
     app.write(HEADERS)
     done = app.record(for_target("sm_90"), flags=["--target", "cpu,sm_80"])
-    assert "Only Warp's kernels are built for cpu" in done.stderr
+    assert "Only Warp's kernels are built for cpu" in done.messages
     assert app.replay(for_target("sm_80")).results == app.plain(for_target("sm_80")).results

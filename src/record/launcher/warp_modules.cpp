@@ -92,7 +92,7 @@ std::optional<fs::path> build_warp_modules(const Session& session, RecordReport&
   }
   std::ranges::move(read_lines(session.warp() / "problems"), std::back_inserter(report.problems));
 
-  const fs::path modules = session.warp() / "modules.kpk";
+  fs::path modules = session.warp() / "modules.kpk";
   if (!is_file(modules)) {
     return std::nullopt;
   }
