@@ -49,6 +49,7 @@ def entries(module, **options):
     }
 
 
+@pytest.mark.filterwarnings("ignore:These Numba kernels")
 def test_kernels_with_signatures_are_built_and_the_others_are_named(package, tmp_path):
     module = package(
         kernels="""

@@ -120,6 +120,7 @@ def _units_of(drafts: list[Draft]) -> Iterator[_Unit]:
 
 class _Build:
     def __init__(self, session: Path) -> None:
+        self.is_compiling = False
         self._folder = session / "warp"
         self._cache = session / "caches" / "Warp"
         self._problems: list[str] = []
@@ -185,6 +186,7 @@ class _Build:
         done: list[_Unit] = []
         pending = list(reversed(start(units)))
         try:
+            self.is_compiling = True
             while pending:
                 errors = [image.exception() for image in pending[-1].images.values()]
                 unit = pending.pop()
@@ -192,6 +194,7 @@ class _Build:
                     pending += reversed(start([_Unit([draft]) for draft in unit.drafts]))
                 else:
                     done.append(unit)
+            self.is_compiling = False
         except KeyboardInterrupt:
             pool.shutdown(wait=False, cancel_futures=True)
         return done + pending
@@ -246,10 +249,21 @@ def _show_warning(message: Any, *_: Any, **__: Any) -> None:
 
 
 def build_all(session: str) -> None:
-    warnings.showwarning = _show_warning
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    _Build(Path(session)).run()
+    """A signal stops the compilers, and ends this process once what is built has been written."""
+    received: list[int] = []
 
-    sys.stderr.flush()
-    os._exit(0)  # After a signal, compilers may still be at work. They end with this process.
+    def stop(number: int, _: Any) -> None:
+        received.append(number)
+        if build.is_compiling:
+            build.is_compiling = False
+            raise KeyboardInterrupt
+
+    build = _Build(Path(session))
+    warnings.showwarning = _show_warning
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, stop)
+    build.run()
+
+    if received:
+        signal.signal(received[0], signal.SIG_DFL)
+        signal.raise_signal(received[0])

@@ -89,6 +89,7 @@ std::optional<fs::path> build_warp_modules(const Session& session, RecordReport&
     report.problems.push_back(
         formatted("Warp's kernels were not all built, as {} ended with status {}.", command[0],
                   status.exit_code));
+    report.status = report.status.exit_code == 0 ? status : report.status;
   }
   std::ranges::move(read_lines(session.warp() / "problems"), std::back_inserter(report.problems));
 
