@@ -39,18 +39,25 @@ class _Watcher:
         def execute_and_act(module: Any) -> None:
             execute(module)
             if module.__name__ == name and self in sys.meta_path:  # A loader may serve many.
-                sys.meta_path.remove(self)
+                self.stop()
                 self._action()
 
         spec.loader.exec_module = execute_and_act
         return spec
 
+    def stop(self) -> None:
+        if self in sys.meta_path:
+            sys.meta_path.remove(self)
 
-def when_imported(name: str, action: Callable[[], None]) -> None:
+
+def when_imported(name: str, action: Callable[[], None]) -> Callable[[], None]:
+    """Gives a function that ends the wait."""
+    watcher = _Watcher(name, action)
     if name in sys.modules:
         action()
     else:
-        sys.meta_path.insert(0, _Watcher(name, action))
+        sys.meta_path.insert(0, watcher)
+    return watcher.stop
 
 
 def _import_package(session: str) -> None:

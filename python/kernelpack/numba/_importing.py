@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import importlib.util
 import inspect
 import sys
-from collections.abc import Callable, Iterator
-from importlib.machinery import ModuleSpec
-from types import ModuleType
+from collections.abc import Iterator
 from typing import Any
 
+from kernelpack._sitecustomize import when_imported
 from kernelpack.numba._compiler import compiling_for
 from kernelpack.numba._discovery import declare
 
@@ -29,44 +27,8 @@ def importing() -> Iterator[None]:
     launched. Numba is not imported here, but only waited for.
     """
     with contextlib.ExitStack() as undo:
-        if _PACKAGE in sys.modules:
-            _replace_jit(sys.modules[_PACKAGE], undo)
-        else:
-            watcher = _ImportWatcher(lambda cuda: _replace_jit(cuda, undo))
-            sys.meta_path.insert(0, watcher)
-            undo.callback(sys.meta_path.remove, watcher)
+        undo.callback(when_imported(_PACKAGE, lambda: _replace_jit(sys.modules[_PACKAGE], undo)))
         yield
-
-
-class _ImportWatcher:
-    """A finder that leaves finding to the others, and reports when `numba.cuda` has run."""
-
-    def __init__(self, imported: Callable[[ModuleType], None]) -> None:
-        self._imported = imported
-        self._is_searching = False
-
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if name != _PACKAGE or self._is_searching:
-            return None
-
-        self._is_searching = True
-        try:
-            spec = importlib.util.find_spec(name)
-        finally:
-            self._is_searching = False
-        if spec is None or spec.loader is None:
-            return None
-
-        loader: Any = spec.loader
-        execute = loader.exec_module
-
-        def execute_and_report(module: ModuleType) -> None:
-            del loader.exec_module
-            execute(module)
-            self._imported(module)
-
-        loader.exec_module = execute_and_report
-        return spec
 
 
 def _replace_jit(cuda: Any, undo: contextlib.ExitStack) -> None:
