@@ -27,7 +27,8 @@ inline constexpr const char* shared_program = "link.program";
 /// Of a linked image: a `static` kernel or variable that two inputs had under one symbol.
 inline constexpr const char* static_twin = "link.twin";
 
-/// Of an image of Warp's kernels: the JSON by which `wp.launch` finds them. docs/warp.md has it.
+/// Of an image of Warp's kernels: the JSON by which `wp.launch` finds them.
+/// docs/warp-applications.md describes it.
 inline constexpr const char* warp_index = "warp.index";
 /// Of an image that `record` built. Its module may be renamed to make room for another.
 inline constexpr const char* recorded = "recorded";

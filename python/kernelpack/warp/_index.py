@@ -1,7 +1,4 @@
-"""The index by which `wp.launch` finds a pack's kernels. Each image of a module has a copy.
-
-docs/warp.md has the format.
-"""
+"""The index by which `wp.launch` finds a pack's kernels. Each image of a module has a copy."""
 
 from __future__ import annotations
 
