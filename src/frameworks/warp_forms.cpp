@@ -118,13 +118,17 @@ Form choose_form(const WarpDescription& kernel, const WarpEntry& entry, const Wa
   return {entry.rows_symbol, *by_rows};
 }
 
+/// Warp wraps its 16-bit floats in structs, and passes other scalars as they are.
+Argument argument_at(const std::byte* bytes, std::size_t size, const Parameter& parameter) {
+  const ScalarType scalar =
+      parameter.kind == Parameter::Kind::scalar ? parameter.scalar : ScalarType::none;
+  return Argument::bytes({bytes, size, 0, scalar});
+}
+
 void append_described(const Parameter& parameters, const std::byte* bytes,
                       std::vector<Argument>& arguments) {
   for (const Parameter& parameter : parameters.members) {
-    // Warp wraps its 16-bit floats in structs, and passes other scalars as they are.
-    const ScalarType scalar =
-        parameter.kind == Parameter::Kind::scalar ? parameter.scalar : ScalarType::none;
-    arguments.push_back(Argument::bytes({bytes + parameter.offset, parameter.size, 0, scalar}));
+    arguments.push_back(argument_at(bytes + parameter.offset, parameter.size, parameter));
   }
 }
 
@@ -134,10 +138,8 @@ void append_indirect_adjoints(const Parameter& described, const KernelInfo& buil
   std::size_t offset = 0;
   for (const Parameter& parameter : described.members) {
     const std::size_t size = built.parameters.at(arguments.size()).size;
-    const ScalarType scalar =
-        parameter.kind == Parameter::Kind::scalar ? parameter.scalar : ScalarType::none;
     offset = round_up(offset, parameter.alignment);
-    arguments.push_back(Argument::bytes({bytes + offset, size, 0, scalar}));
+    arguments.push_back(argument_at(bytes + offset, size, parameter));
     offset += size;
   }
 }

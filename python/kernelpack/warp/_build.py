@@ -84,7 +84,7 @@ def _buildable_kernels(module: Any) -> list[Any]:
                 f"The generic kernel {_private.key_of(kernel)} is left out. Give it a "
                 "warp.overload(), or use `kernelpack record`."
             )
-    return [instance for kernel in kernels for instance in _private.instances_of(kernel)]
+    return _private.instances_of(*kernels)
 
 
 def _by_options(kernels: list[Any]) -> list[list[Any]]:

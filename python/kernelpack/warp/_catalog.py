@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import json
 import os
-import re
 import tempfile
 from typing import Any
 
@@ -14,8 +13,7 @@ from kernelpack.errors import CorruptError, DeviceError, NotFoundError, Unsuppor
 from kernelpack.warp import _private
 from kernelpack.warp._index import Definition, Entry, read_indexes
 from kernelpack.warp._private import Runnable
-
-_FIRST_WITH_CLUSTERS = 90
+from kernelpack.warp._targets import FIRST_WITH_CLUSTERS, architecture_of, target_of
 
 
 class _Part:
@@ -28,7 +26,7 @@ class _Part:
 
     def describe(self, stem: str, device: _private.Device) -> dict[str, Any]:
         """Raises NotFoundError if there is no code for the device."""
-        text = _core.warp_description(self.pack.module(self.name), _target_of(device), stem)
+        text = _core.warp_description(self.pack.module(self.name), target_of(device), stem)
         return dict(json.loads(text))
 
     def cpu_hooks(self, described: dict[str, Any]) -> tuple[Any, Any]:
@@ -45,11 +43,11 @@ class _Part:
         handle, architecture = self._on_gpus[device.context]
 
         # As in Warp, a GPU that has no clusters runs the kernel without.
-        cluster = described.get("cluster", 1) if device.arch >= _FIRST_WITH_CLUSTERS else 1
-        if cluster > 1 and architecture < _FIRST_WITH_CLUSTERS:
+        cluster = described.get("cluster", 1) if device.arch >= FIRST_WITH_CLUSTERS else 1
+        if cluster > 1 and architecture < FIRST_WITH_CLUSTERS:
             raise UnsupportedError(
                 f"{name} has a cluster_dim of {cluster}, which its code in {self.pack.name} lacks. "
-                f"Rebuild with --target {_target_of(device)}."
+                f"Rebuild with --target {target_of(device)}."
             )
         ways = (described["forward"], _backward(described))
         entries = [(way["symbol"], way["shared_bytes"]) if way else None for way in ways]
@@ -57,7 +55,7 @@ class _Part:
 
     def _load(self, device: _private.Device) -> tuple[Any, int]:
         """Warp loads it, as the context may be one of Warp's own making."""
-        image = self.pack.module(self.name).image(_target_of(device))
+        image = self.pack.module(self.name).image(target_of(device))
         with tempfile.TemporaryDirectory() as folder:
             file = os.path.join(folder, f"module.{image.type}")
             with open(file, "wb") as output:
@@ -68,11 +66,7 @@ class _Part:
                 f"The {image.target} code of the module {self.name} in {self.pack.name} does not "
                 f"load on {device}. Its driver may be older than {image.compiler}."
             )
-        return handle, int(re.sub(r"\D", "", image.target))
-
-
-def _target_of(device: _private.Device) -> str:
-    return "cpu" if device.is_cpu else f"sm_{device.arch}"
+        return handle, architecture_of(image.target)
 
 
 def _backward(described: dict[str, Any]) -> Any:

@@ -89,10 +89,6 @@ class Sources(Protocol):
         """Gives "cuda" or "cpu" source. Only with an architecture does it use MathDx."""
 
 
-def architecture_of(target: str) -> int:
-    return int(re.sub(r"\D", "", target))
-
-
 def header_of(source: str) -> str:
     """The lines with which generated source includes Warp's headers."""
     found = re.match(r"(?:\s*#define [^\n]*\n)*(?:\s*#include [^\n]*\n)+", source)

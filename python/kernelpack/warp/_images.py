@@ -11,9 +11,9 @@ from kernelpack._front_end import Built, split_settings, warn
 from kernelpack.errors import CompileError, NotFoundError, UnsupportedError
 from kernelpack.warp import _cpu_source, _generate, _index, _own_compilers
 from kernelpack.warp._generate import Generated, GeneratedKernel, Sources
+from kernelpack.warp._targets import FIRST_WITH_CLUSTERS, architecture_of
 
 _BOUNDS_SIZES = {"1.13": (32, 32, 32, 32), "1.14": (24, 24, 32, 32)}
-_FIRST_WITH_CLUSTERS = 90
 
 
 class Builder:
@@ -65,7 +65,7 @@ class Builder:
         self._report_ignored_options(target)
         generated = self._plain
         if _generate.takes_mathdx(self._plain, target):
-            generated = self._sources.generate("cuda", _generate.architecture_of(target))
+            generated = self._sources.generate("cuda", architecture_of(target))
         code = _own_compilers.build_for_gpu(self._name, generated, target)
         image = Image.from_bytes(code, self._name)
         _core.describe_origin(image, target, f"Warp {self._sources.warp.version}", [])
@@ -113,7 +113,7 @@ class Builder:
             )
 
     def _report_lost_clusters(self, targets: list[str]) -> None:
-        older = [each for each in targets if _generate.architecture_of(each) < _FIRST_WITH_CLUSTERS]
+        older = [each for each in targets if architecture_of(each) < FIRST_WITH_CLUSTERS]
         for kernel in self._plain.kernels:
             if kernel.cluster > 1 and older:
                 warn(

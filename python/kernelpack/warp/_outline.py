@@ -96,7 +96,7 @@ def _outline(written: ast.FunctionDef, body: _private.Body, dimensions: int) -> 
     # What is left, once the statics and the calls that warp.fem rewrites are taken out, is names.
     lines = list(_static_lines(statics, nodes, body.source))
     if body.fields is not None:
-        lines += _FieldCalls(written, body.fields, scope).lines
+        lines += _FieldCalls(written, nodes, body.fields, scope).lines
     rest = _Without(statics, body.fields is not None, scope).visit(written)
     lines += sorted(".".join(path) for path in _scope.mentions(rest, scope))
 
@@ -106,11 +106,15 @@ def _outline(written: ast.FunctionDef, body: _private.Body, dimensions: int) -> 
     return [", ".join(parameters), *lines]
 
 
+def _assigned_names(nodes: list[ast.AST]) -> set[str]:
+    names = (node for node in nodes if isinstance(node, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
 def _static_lines(statics: list[ast.AST], nodes: list[ast.AST], source: str) -> Iterator[str]:
     """Each as it was written, since Warp knows it by its text, and under the loops that it was."""
     loops = [node for node in nodes if isinstance(node, ast.For)]
-    names = (node for node in nodes if isinstance(node, ast.Name))
-    assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    assigned = _assigned_names(nodes)
 
     for static in statics:
         used = {node.id for node in ast.walk(static) if isinstance(node, ast.Name)} & assigned
@@ -144,12 +148,12 @@ class _Without(ast.NodeTransformer):
 class _FieldCalls:
     """An integrand's calls, with only the arguments that are fields: `fem.grad(u, 0)`."""
 
-    def __init__(self, written: ast.FunctionDef, fields: list[str], scope: Scope) -> None:
+    def __init__(
+        self, written: ast.FunctionDef, nodes: list[ast.AST], fields: list[str], scope: Scope
+    ) -> None:
         self._fields = set(fields)
         self._scope = scope
-        nodes = [node for each in written.body for node in _scope.walk_outside_statics(each, scope)]
-        names = (node for node in nodes if isinstance(node, ast.Name))
-        self._own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        self._own = _assigned_names(nodes)
         self._own |= {parameter.arg for parameter in _syntax.parameters_of(written)}
 
         self.lines: list[str] = []

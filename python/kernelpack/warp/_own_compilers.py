@@ -10,7 +10,8 @@ from pathlib import Path
 
 from kernelpack.errors import CompileError, LinkError, NotFoundError
 from kernelpack.warp import _private
-from kernelpack.warp._generate import Generated, architecture_of
+from kernelpack.warp._generate import Generated
+from kernelpack.warp._targets import architecture_of
 
 # What Warp's loader would supply.
 _HOST_SUPPORT = """

@@ -284,8 +284,10 @@ def settings_of(overload: Function) -> list[Any]:
     return [*snippets, getattr(overload, "inline_hint", None), overload.defaults]
 
 
-def instances_of(kernel: Kernel) -> list[Kernel]:
-    return list(kernel.overloads.values()) if kernel.is_generic else [kernel]
+def instances_of(*kernels: Kernel) -> list[Kernel]:
+    """A generic kernel's overloads, and any other kernel itself."""
+    groups = (kernel.overloads.values() if kernel.is_generic else [kernel] for kernel in kernels)
+    return [instance for group in groups for instance in group]
 
 
 def generic_of(kernel: Kernel) -> Kernel:
@@ -348,7 +350,7 @@ class Translation(NamedTuple):
 @contextlib.contextmanager
 def compiler_state(kernels: list[Kernel]) -> Iterator[None]:
     """Keeps Warp's own threads away from these kernels, and gives them back their hashes."""
-    instances = [instance for kernel in kernels for instance in instances_of(kernel)]
+    instances = instances_of(*kernels)
     with getattr(_inside("codegen"), "_codegen_lock", contextlib.nullcontext()):
         hashes = [instance.hash for instance in instances]
         try:
@@ -679,9 +681,8 @@ def ask_again_which_are_served() -> None:
 def _settle_grid_strides(module: Module) -> None:
     if resolve := getattr(_inside("codegen"), "resolve_grid_stride", None):
         default = module_options(module)["default_grid_stride"]
-        for kernel in kernels_of(module):
-            for instance in instances_of(kernel):
-                instance.grid_stride = resolve(instance.options, default)
+        for instance in instances_of(*kernels_of(module)):
+            instance.grid_stride = resolve(instance.options, default)
 
 
 class _FromReferences:

@@ -24,6 +24,7 @@ from kernelpack.warp import _generate, _identity, _private, _scope, _syntax
 from kernelpack.warp._drafts import Draft
 from kernelpack.warp._generate import USUAL_BLOCK, Generated, LiveKernels
 from kernelpack.warp._images import first_error
+from kernelpack.warp._targets import architecture_of, target_of
 
 
 class Recording:
@@ -79,8 +80,7 @@ class Recording:
     def _launched(
         self, kernel: Any, device: Any, block: int, on_gpu: int | None, ending: str
     ) -> None:
-        own_target = "cpu" if device.is_cpu else f"sm_{device.arch}"
-        launch, revision = (own_target, block, on_gpu), _private.revision_of(kernel.module)
+        launch, revision = (target_of(device), block, on_gpu), _private.revision_of(kernel.module)
         if _private.is_capturing_to_save():
             self._spare(ending)
         with self._lock:
@@ -156,7 +156,7 @@ def _other_sources(sources: LiveKernels, targets: set[str]) -> dict[Any, Generat
     wanted: set[tuple[str, int | None]] = {("cpu", None)} if "cpu" in targets else set()
     for target in targets:
         if _generate.takes_mathdx(sources.plain, target):
-            wanted.add(("cuda", _generate.architecture_of(target)))
+            wanted.add(("cuda", architecture_of(target)))
 
     others: dict[Any, Generated | str] = {}
     for request in wanted:

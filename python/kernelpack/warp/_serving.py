@@ -92,8 +92,7 @@ def _lacks_bodies(module: Module) -> bool:
     """Whether Warp would fail to compile the module, for want of a body in it or elsewhere."""
     if not _substitutes.any_absent():
         return False
-    kernels = _private.kernels_of(module)
-    instances = (instance for kernel in kernels for instance in _private.instances_of(kernel))
+    instances = _private.instances_of(*_private.kernels_of(module))
     return any(map(_identity.digest_if_bodiless, instances))
 
 

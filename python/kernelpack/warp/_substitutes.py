@@ -79,7 +79,7 @@ def adopt_earlier_definitions() -> None:
     """Gives outlines to what was defined before the pack that has them came into use."""
     for module in _private.all_modules():
         kernels = _private.kernels_of(module)
-        overloads = [each for kernel in kernels for each in _private.instances_of(kernel)]
+        overloads = _private.instances_of(*kernels)
         for defined in [*dict.fromkeys(kernels + overloads), *_private.functions_of(module)]:
             function = _awaiting_outline(_private.body_of(defined).function)
             if function is None:
@@ -158,7 +158,7 @@ class _Adoption:
             )
 
         # A body that was deleted by hand took its closure with it. The variables are still there.
-        cells = dict(zip(self._code.co_freevars, self._inner.__closure__ or (), strict=True))
+        cells = self._own_cells()
         for frame in self._frames:
             if frame.f_code.co_flags & inspect.CO_OPTIMIZED:
                 for name in frame.f_locals.keys() & set(definition.captured) - cells.keys():
@@ -178,10 +178,12 @@ class _Adoption:
         return definition.repeats and (has_statics or self._is_unique)
 
     def _unknown(self, trouble: str) -> Substitute:
-        cells = dict(zip(self._code.co_freevars, self._inner.__closure__ or (), strict=True))
         # No two of these are alike, so that Warp does not take one for another.
         absent = Absent(self._name(), f"{id(self._function):032x}", trouble, self._function)
-        return self._make([], absent, cells)
+        return self._make([], absent, self._own_cells())
+
+    def _own_cells(self) -> dict[str, CellType]:
+        return dict(zip(self._code.co_freevars, self._inner.__closure__ or (), strict=True))
 
     def _name(self) -> str:
         return f"{_scope.lasting_name(self._inner.__module__)}.{self._inner.__qualname__}"

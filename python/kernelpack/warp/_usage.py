@@ -133,9 +133,8 @@ def _may_take_reference(use: ast.AST) -> bool:
 
 
 def _code_of(defined: Any) -> str:
-    return re.sub(
-        r"(?m)^\s*//.*$", "", _private.forward_code(defined)
-    )  # Comments quote the Python.
+    """Without the comments, which quote the Python."""
+    return re.sub(r"(?m)^\s*//.*$", "", _private.forward_code(defined))
 
 
 def _reachable_code(kernel: Any, functions: Iterable[Any]) -> str:
