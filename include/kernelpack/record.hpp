@@ -28,6 +28,10 @@ struct ReplayOptions {
   bool fallback = false;
   /// Refuse the pack unless it is signed with this key, in every process that reads it.
   std::optional<PublicKey> key;
+  /// Count as a miss whatever is compiled, even by a tool of which the pack recorded nothing.
+  /// Without `fallback`, frameworks' own compilers are kept from answering. After any miss,
+  /// `run_command` gives a status of 1 in the place of 0.
+  bool strict = false;
 
   friend bool operator==(const ReplayOptions&, const ReplayOptions&) = default;
 };
@@ -43,9 +47,11 @@ struct RecordReport {
   /// False if nothing was recorded, and the command failed or its compiles were lost. The
   /// pack is then left as it was.
   bool written = false;
-  /// The distinct compiles of this run, by compiler: "NVRTC", "NVVM", "nvJitLink" or "nvcc".
+  /// The distinct compiles of this run, by compiler: "NVRTC", "NVVM", "nvJitLink", or a
+  /// program's name, such as "nvcc" or "g++".
   std::map<std::string, std::size_t> compiles;
-  /// The files kept from frameworks that carry their own compiler, by framework: "Warp", "Triton".
+  /// The files kept from frameworks that carry their own compiler, by framework: "Inductor",
+  /// "JAX", "Triton" or "Warp".
   std::map<std::string, std::size_t> cache_files;
   std::size_t rebuilt = 0;            ///< Recordings made for `RecordOptions::targets`.
   std::vector<std::string> problems;  ///< What could not be recorded or rebuilt, and why.
@@ -72,7 +78,8 @@ struct RetargetReport {
 RecordReport record_command(const std::filesystem::path& pack, std::span<const std::string> command,
                             const RecordOptions& options = {});
 
-/// Runs `command` in the same way, with `pack` in the place of the compilers.
+/// Runs `command` in the same way, with `pack` in the place of the compilers. With `fallback`,
+/// `pack` may be empty: all compiles then go to the shared store.
 RunReport run_command(const std::filesystem::path& pack, std::span<const std::string> command,
                       const ReplayOptions& options = {});
 

@@ -1,4 +1,4 @@
-"""Brings kernelpack into an application's Python at the moment that it imports Warp.
+"""Brings kernelpack into an application's Python at the moment that it imports a framework.
 
 `record` and `run` put a copy of this on PYTHONPATH as `sitecustomize`, so every Python that they
 lead to runs it. It therefore imports next to nothing, and does without the package.
@@ -11,19 +11,47 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
+
+#: For each module: the framework, and the step of its adapter to take once the module has run.
+_ADAPTER_STEPS = {
+    "triton.runtime.cache": ("Triton", "serve_files"),
+    "triton.runtime.autotuner": ("Triton", "keep_tunings"),
+    "triton.compiler.compiler": ("Triton", "watch_compiles"),
+    "torch._inductor.codecache": ("Inductor", "serve_graphs"),
+    "torch._inductor.compile_fx": ("Inductor", "watch_compiles"),
+    "torch._inductor.triton_bundler": ("Inductor", "serve_bundles"),
+    "torch._inductor.compile_worker.subproc_pool": ("Inductor", "join_workers"),
+    "torch._inductor.runtime.compile_tasks": ("Inductor", "avoid_placeholder"),
+    "torch.utils.cpp_extension": ("Inductor", "rebuild_extensions"),
+    "jax._src.compiler": ("JAX", "serve_executables"),
+}
+
+#: Those with a compiler of their own that cannot be recorded.
+_STRANGERS = {"cutlass.cute": "The CuTe DSL", "drjit": "Dr.Jit", "taichi": "Taichi"}
 
 
 class _Watcher:
-    """A finder that lets the others find a module, and acts once that has run."""
+    """A finder that lets the others find some modules, and acts once each has run."""
 
-    def __init__(self, name: str, action: Callable[[], None]) -> None:
-        self._name = name
+    def __init__(self, names: Iterable[str], action: Callable[[str], None]) -> None:
+        self._names = set(names)
         self._action = action
 
+    def start(self) -> None:
+        sys.meta_path.insert(0, self)
+        for name in self._names.intersection(sys.modules):
+            self._act(name)
+
+    def _act(self, name: str) -> None:
+        self._names.remove(name)
+        if not self._names:
+            self.stop()
+        self._action(name)
+
     def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
-        if name != self._name:
+        if name not in self._names:
             return None
         # There may be two copies of this file, and so two classes of this name.
         others = (each for each in sys.meta_path if type(each).__name__ != type(self).__name__)
@@ -38,9 +66,9 @@ class _Watcher:
 
         def execute_and_act(module: Any) -> None:
             execute(module)
-            if module.__name__ == name and self in sys.meta_path:  # A loader may serve many.
-                self.stop()
-                self._action()
+            # A loader may serve many.
+            if module.__name__ == name and name in self._names and self in sys.meta_path:
+                self._act(name)
 
         spec.loader.exec_module = execute_and_act
         return spec
@@ -52,12 +80,23 @@ class _Watcher:
 
 def when_imported(name: str, action: Callable[[], None]) -> Callable[[], None]:
     """Gives a function that ends the wait."""
-    watcher = _Watcher(name, action)
-    if name in sys.modules:
-        action()
-    else:
-        sys.meta_path.insert(0, watcher)
+    watcher = _Watcher([name], lambda _: action())
+    watcher.start()
     return watcher.stop
+
+
+def _import_from(name: str, folder: str) -> Any:
+    from importlib import util
+
+    start = os.path.join(os.path.realpath(folder), "__init__.py")
+    spec: Any = util.spec_from_file_location(name, start)
+    sys.modules[name] = package = util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(package)
+    except ImportError:
+        del sys.modules[name]
+        raise
+    return package
 
 
 def _import_package(session: str) -> None:
@@ -66,15 +105,9 @@ def _import_package(session: str) -> None:
 
     if "kernelpack" in sys.modules or util.find_spec("kernelpack"):
         return
-    start = os.path.join(os.path.realpath(os.path.join(session, "warp", "package")), "__init__.py")
-    spec: Any = util.spec_from_file_location("kernelpack", start)
-    if os.path.exists(start):
-        sys.modules["kernelpack"] = package = util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(package)
-        except ImportError:
-            del sys.modules["kernelpack"]
-            raise
+    folder = os.path.join(session, "warp", "package")
+    if os.path.exists(folder):
+        _import_from("kernelpack", folder)
 
 
 def _join_session(session: str) -> None:
@@ -92,10 +125,21 @@ def _join_session(session: str) -> None:
                 file.write(os.fsencode(f"{sys.executable}: {error}"))
 
 
-def watch_for_warp() -> None:
+def _adapt(session: str, module: str) -> None:
+    name = "_kernelpack_adapters"
+    folder = os.path.join(session, "kernelpack-python", "kernelpack-adapters")
+    adapters = sys.modules.get(name) or _import_from(name, folder)
+    if module in _STRANGERS:
+        adapters.report_stranger(_STRANGERS[module])
+    else:
+        adapters.adapt(*_ADAPTER_STEPS[module], sys.modules[module])
+
+
+def watch_for_frameworks() -> None:
     session = os.environ.get("KERNELPACK_SESSION")
     if session:
         when_imported("warp", lambda: _join_session(session))
+        _Watcher([*_ADAPTER_STEPS, *_STRANGERS], lambda name: _adapt(session, name)).start()
 
 
 def _give_way() -> None:
@@ -121,7 +165,7 @@ def _build_recorded(session: str) -> None:
 
 
 if __name__ == "sitecustomize":
-    watch_for_warp()
+    watch_for_frameworks()
     _give_way()
 elif __name__ == "__main__":
     _build_recorded(sys.argv[1])

@@ -20,7 +20,7 @@ void bind_reports(nb::module_& module) {
       .def_ro("written", &RecordReport::written,
               "False if the run went wrong and nothing was recorded.")
       .def_ro("compiles", &RecordReport::compiles, "The distinct compiles, by compiler.")
-      .def_ro("cache_files", &RecordReport::cache_files, "The files kept from Warp and Triton.")
+      .def_ro("cache_files", &RecordReport::cache_files, "The files kept from frameworks' caches.")
       .def_ro("warp_kernels", &RecordReport::warp_kernels, "Those that were built into modules.")
       .def_ro("rebuilt", &RecordReport::rebuilt, "Recordings made for other targets.")
       .def_ro("problems", &RecordReport::problems, "What could not be recorded or rebuilt.");
@@ -36,23 +36,26 @@ void bind_reports(nb::module_& module) {
 void bind_applications(nb::module_& module) {
   module.def(
       "replay",
-      [](const Path& pack, bool fallback, const std::optional<PublicKey>& key) {
+      [](const std::optional<Path>& pack, bool fallback, const std::optional<PublicKey>& key,
+         bool strict) {
         // With the GIL held, no Python thread reads the environment while it changes.
-        const auto variables = start_replay(pack, {fallback, key});
+        const auto variables = start_replay(pack.value_or(Path()), {fallback, key, strict});
         const nb::object copy = nb::module_::import_("os").attr("environb");
         for (const auto& [name, value] : variables) {
           copy[nb::bytes(name.c_str())] = nb::bytes(value.c_str());
         }
         if (!variables.empty()) {
-          nb::module_::import_("kernelpack._sitecustomize").attr("watch_for_warp")();
+          nb::module_::import_("kernelpack._sitecustomize").attr("watch_for_frameworks")();
         }
         issue_warnings();
       },
-      "pack"_a, nb::kw_only(), "fallback"_a = false, "key"_a = nb::none(),
+      "pack"_a.none(), nb::kw_only(), "fallback"_a = false, "key"_a = nb::none(),
+      "strict"_a = false,
       "Answers this process's and its children's compiles from a pack, as `kernelpack run` "
       "does.\n\n"
-      "Call it before importing CuPy, Numba, PyCUDA or the like. With `fallback`, a miss goes\n"
-      "to the shared store or a real compiler. With `key`, the pack must be signed with it.\n"
+      "Call it before importing PyTorch, CuPy, Numba or the like. With `fallback`, a miss goes\n"
+      "to the shared store or a real compiler, and `pack` may be None. With `key`, the pack\n"
+      "must be signed with it. With `strict`, frameworks' own compilers do not answer a miss.\n"
       "Under `kernelpack record` or `run` it does nothing but require that key.");
   module.def("replay_misses", replay_misses,
              "The requests that `replay`'s pack has lacked so far.");
@@ -70,11 +73,14 @@ void bind_applications(nb::module_& module) {
       "Runs a program, and writes all that it compiles to a pack, as `kernelpack record` does.");
   module.def(
       "run_command",
-      [](const Path& pack, const std::vector<Path>& command, bool fallback,
-         const std::optional<PublicKey>& key) {
-        return without_gil([&] { return run_command(pack, to_command(command), {fallback, key}); });
+      [](const std::optional<Path>& pack, const std::vector<Path>& command, bool fallback,
+         const std::optional<PublicKey>& key, bool strict) {
+        return without_gil([&] {
+          return run_command(pack.value_or(Path()), to_command(command), {fallback, key, strict});
+        });
       },
-      "pack"_a, "command"_a, nb::kw_only(), "fallback"_a = false, "key"_a = nb::none(),
+      "pack"_a.none(), "command"_a, nb::kw_only(), "fallback"_a = false, "key"_a = nb::none(),
+      "strict"_a = false,
       "Runs a program with a pack in the place of the compilers, as `kernelpack run` does.");
 }
 

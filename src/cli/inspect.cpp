@@ -123,6 +123,7 @@ void print_json(const Contents& contents) {
                          recording_json);
   json["recorded_compilers"] = inventory.compilers;
   json["recorded_files"] = inventory.files;
+  json["source_in_recorded_files"] = inventory.source_within;
   print(json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
@@ -168,6 +169,9 @@ void print_recordings(const record::Inventory& inventory) {
   }
   if (!rows.empty()) {
     print("recorded files\n" + tabulate(rows, "  "));
+  }
+  for (const auto& [framework, source] : inventory.source_within) {
+    print(formatted("{}'s files hold {}, which it cannot do without.\n", framework, source));
   }
 }
 

@@ -151,13 +151,21 @@ std::optional<Entry> Archive::find(const EntryKey& key) const {
 
 void Archive::for_each(std::string_view section,
                        const std::function<void(const Entry&)>& visit) const {
-  for (auto page = page_for({std::string(section), ""}); page != pages_.end(); ++page) {
-    if (!section.empty() && page->first.section > section) {
+  for_each_under({std::string(section), ""}, visit);
+}
+
+void Archive::for_each_under(const EntryKey& start,
+                             const std::function<void(const Entry&)>& visit) const {
+  const auto is_wanted = [&](std::string_view section, std::string_view name) {
+    return start.section.empty() || (section == start.section && name.starts_with(start.name));
+  };
+  for (auto page = page_for(start); page != pages_.end(); ++page) {
+    if (page->first > start && !is_wanted(page->first.section, page->first.name)) {
       return;
     }
     const std::string bytes = read_stored(page->blob);
     for (const schema::Entry* stored : entries_in(bytes, name_)) {
-      if (section.empty() || key_of(stored).first == section) {
+      if (const auto [section, name] = key_of(stored); is_wanted(section, name)) {
         visit(read_entry(stored));
       }
     }

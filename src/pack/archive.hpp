@@ -66,6 +66,9 @@ class Archive {
   /// Visits a section's entries in order, or with an empty `section` all of them.
   void for_each(std::string_view section, const std::function<void(const Entry&)>& visit) const;
 
+  /// Visits in order those of a section's entries whose names begin with `start.name`.
+  void for_each_under(const EntryKey& start, const std::function<void(const Entry&)>& visit) const;
+
   /// A blob's content, after its digest has been checked.
   std::string read(const Blob& blob) const;
   /// The same, still compressed.

@@ -10,6 +10,8 @@
 #define KERNELPACK_TOOLKIT_FOLDER "toolkit"
 #define KERNELPACK_PROVIDED_FOLDER "provided"
 #define KERNELPACK_LOADED_FOLDER "loaded"
+/// In its toolkit: a stand-in for each program that is not left alone.
+#define KERNELPACK_WATCHED_FOLDER "watched"
 
 // Files beside the stand-in libraries, in the toolkit's lib64.
 #define KERNELPACK_ENGINE_FILE "libkernelpack_engine.so"

@@ -19,6 +19,7 @@ class _Server:
         self.report_miss: Callable[[str], None] = warn
         self.defers_every_module = False
         """Warp then compiles no module until a launch needs it, whatever `wp.force_load` asks."""
+        self.is_strict = False
         self.cached_modules: set[str] = set()
         """The endings of the folders that a replay has put in Warp's cache."""
         self._lock = threading.RLock()
@@ -62,6 +63,9 @@ class _Server:
         taken_for_stub = NotFoundError(f"{miss} Its body is empty, so it is taken for a stub.")
         if _is_empty(kernel) and not self.cached_modules:
             raise taken_for_stub
+        if self.is_strict and not self.cached_modules:
+            self.report_miss(miss)
+            raise NotFoundError(miss)
         is_alone = _lacks_bodies(kernel.module)
         runnable = _private.compile_with_warp(kernel, device, block, alone=is_alone)
         was_recorded = _private.cache_ending(runnable.digest) in self.cached_modules

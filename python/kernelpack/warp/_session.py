@@ -51,6 +51,7 @@ def join() -> None:
 
     key = os.environ.get("KERNELPACK_REPLAY_KEY")
     server.report_miss = _core.add_session_note
+    server.is_strict = "KERNELPACK_SESSION_STRICT" in os.environ
     cached = glob.glob("caches/Warp/*/wp_*", root_dir=os.environ["KERNELPACK_SESSION"])
     server.cached_modules = {name.rpartition("_")[2] for name in cached}
     # What the recorded program loaded and never launched is not in the pack.

@@ -39,7 +39,11 @@ const SharedStore* store_for(const Call& call, const Identity& identity) {
   if (identity.input_bytes == 0 || (shares_trouble(call) && had_trouble_lately())) {
     return nullptr;
   }
-  return SharedStore::configured();
+  const SharedStore* store = store_to_fall_back_on();
+  if (store == nullptr && settings().required_key && shares_trouble(call)) {
+    Session::leave_mark(settings().session->store_trouble());  // It has been complained of.
+  }
+  return store;
 }
 
 /// What the real compiler says of itself. Nothing if there is none here.
@@ -60,19 +64,22 @@ std::optional<std::string> real_version(StandIn& stand_in) {
 /// Another process's compile may be another application's, so all that it read must be here.
 std::optional<SharedRecording> find_shared(const SharedStore& store, const Call& call,
                                            const Identity& identity,
-                                           const std::optional<std::string>& version) {
+                                           const std::optional<std::string>& version,
+                                           HeaderCheck& headers) {
   std::vector<SharedRecording> recordings = fetch_recordings(store, identity);
-  HeaderCheck headers(call);
   const auto is_trusted = [&](const SharedRecording& recording) {
     const bool is_same_compiler = !version || recording.compiler_version == *version;
-    return recording.is_seeded() || (is_same_compiler && headers.finds_all(recording.manifest));
+    const bool has_its_libraries =
+        !call.tool().is_program() || recording.manifest.identity.libraries == identity.libraries;
+    return recording.is_seeded() ||
+           (is_same_compiler && has_its_libraries && headers.finds_all(recording.manifest));
   };
   std::erase_if(recordings, std::not_fn(is_trusted));
 
   std::vector<const Manifest*> manifests;
   std::ranges::transform(recordings, std::back_inserter(manifests),
                          [](const SharedRecording& recording) { return &recording.manifest; });
-  const auto choice = choose_recording(manifests, {}, call, identity);
+  const auto choice = choose_recording(manifests, {}, call, identity, headers);
   const auto* index = std::get_if<std::size_t>(&choice);
   return index != nullptr ? std::optional(std::move(recordings[*index])) : std::nullopt;
 }
@@ -80,22 +87,24 @@ std::optional<SharedRecording> find_shared(const SharedStore& store, const Call&
 Fallback fall_back_on(const SharedStore& store, StandIn& stand_in, const Call& call,
                       const Identity& identity) {
   const std::optional<std::string> version = real_version(stand_in);
+  HeaderCheck headers(call);
   std::optional<SharedRecording> found;
   const SharedStore::Lease lease =
       store.wait_for(shared_key(identity), BuildOptions().timeout, [&] {
-        found = find_shared(store, call, identity, version);
+        found = find_shared(store, call, identity, version, headers);
         return found.has_value();
       });
   // A failure may have been that machine's. It is shared only so that nobody queues behind it.
   if (found && found->manifest.status == 0) {
-    return {replay_recording(found->manifest, std::move(found->outputs), call, identity), true};
+    return {replay_recording(found->manifest, std::move(found->outputs), call, identity, headers),
+            true};
   }
 
   const FileTime start = std::chrono::system_clock::now();
   Compilation compilation = compile_missed(stand_in, call);
   try {
     NewRecording recording = make_recording(call, identity, compilation, start);
-    remember_products(call, identity, recording.manifest.lineage, compilation.reply,
+    remember_products(call, identity, recording.manifest, compilation.reply,
                       /*renamed=*/false);
     if (version) {
       share_recording(store, {std::move(recording.manifest), std::move(recording.parts), *version});
@@ -108,22 +117,24 @@ Fallback fall_back_on(const SharedStore& store, StandIn& stand_in, const Call& c
 
 }  // namespace
 
+const SharedStore* store_to_fall_back_on() {
+  const SharedStore* store = settings().fallback ? SharedStore::configured() : nullptr;
+  if (store != nullptr && settings().required_key && !store->requires_signatures()) {
+    store->complain(
+        "it is not used, since the pack must be signed and its entries need not be. Set "
+        "KERNELPACK_REMOTE_PUBLIC_KEY");
+    return nullptr;
+  }
+  return store;
+}
+
 Fallback fall_back(StandIn& stand_in, const Call& call, const Identity& identity) {
   const SharedStore* store = store_for(call, identity);
   if (store == nullptr) {
     return {compile_missed(stand_in, call).reply};
   }
 
-  Fallback fallback;
-  if (settings().required_key && !store->requires_signatures()) {
-    store->complain(
-        "it is not used, since the pack must be signed and its entries need not be. Set "
-        "KERNELPACK_REMOTE_PUBLIC_KEY");
-    fallback = {compile_missed(stand_in, call).reply};
-  } else {
-    fallback = fall_back_on(*store, stand_in, call, identity);
-  }
-
+  Fallback fallback = fall_back_on(*store, stand_in, call, identity);
   if (store->has_had_trouble() && shares_trouble(call)) {
     Session::leave_mark(settings().session->store_trouble());
   }

@@ -1,9 +1,12 @@
-// Where the stand-in for a program, such as nvcc, arrives.
+// Where the stand-in for a program, such as nvcc or g++, arrives.
 
+#include <algorithm>
 #include <cstdio>
 
+#include "record/engine/delivery.hpp"
 #include "record/engine/settings.hpp"
 #include "record/engine/stand_in.hpp"
+#include "record/model/frameworks.hpp"
 #include "record/stand_ins/engine.h"
 #include "system/process.hpp"
 #include "system/text.hpp"
@@ -11,11 +14,14 @@
 namespace kp::record {
 namespace {
 
-void print_bytes(std::string_view bytes, std::FILE* stream) {
-  std::fwrite(bytes.data(), 1, bytes.size(), stream);
+int run_real_program(StandIn& stand_in, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), stand_in.real_file());
+  return run_process(arguments,
+                     {.environment = environment_without_stand_ins(), .forward_signals = true})
+      .exit_code;
 }
 
-int run_unrecorded(StandIn& stand_in, std::vector<std::string> arguments,
+int run_unrecorded(StandIn& stand_in, const std::vector<std::string>& arguments,
                    std::string_view obstacle) {
   const std::string message =
       formatted("`{} {}` cannot be recorded, because {}.", stand_in.compiler().file_name,
@@ -26,52 +32,104 @@ int run_unrecorded(StandIn& stand_in, std::vector<std::string> arguments,
   if (settings().mode == Settings::Mode::replay && !settings().fallback) {
     fail(ErrorKind::unsupported, "{}", message);
   }
-
-  arguments.insert(arguments.begin(), stand_in.real_file());
-  return run_process(arguments,
-                     {.environment = environment_without_stand_ins(), .forward_signals = true})
-      .exit_code;
+  return run_real_program(stand_in, arguments);
 }
 
-/// Some clients ask for the version only when their cache is on.
-void record_version(StandIn& stand_in) {
+bool belongs_to_framework(const fs::path& program) {
+  return std::ranges::any_of(frameworks(), [&](const Framework& framework) {
+    return std::ranges::any_of(framework.own_programs, [&](std::string_view part) {
+      return contains(program.native(), part);
+    });
+  });
+}
+
+/// A query's answer does not depend on where it is asked, so neither may its log.
+Call as_query(Call call) {
+  call.working_folder = "/";
+  return call;
+}
+
+/// Some clients ask for the version only when their cache is on, or the program has a certain path.
+void record_program(StandIn& stand_in, const std::string& name) {
   const Compiler& compiler = stand_in.compiler();
   const fs::path asked = settings().session->facts() / compiler.file_name;
-  if (is_file(asked)) {
-    return;
-  }
-
   try {
+    settings().session->add_setting(setting::program, name);
+    if (is_file(asked)) {
+      return;
+    }
     Session::deposit(asked, encode_parts({}));
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     return report_note(
         formatted("The version of {} was not recorded: {}", compiler.file_name, error.what()));
   }
 
-  const Invocation query = compiler.tool->read_arguments(compiler, {"--version"});
-  if (query.obstacle.empty()) {
-    stand_in.answer({.compiler = &compiler, .options = query.call.options, .working_folder = "/"});
+  for (const std::string_view query : compiler.tool->version_queries) {
+    const std::vector<std::string_view> words = split(query, ' ');
+    const Invocation invocation =
+        compiler.tool->read_arguments(compiler, {words.begin(), words.end()}).front();
+    if (invocation.obstacle.empty()) {
+      stand_in.answer(as_query(invocation.call));
+    }
   }
 }
 
-int stand_in_for_program(const Compiler& compiler, const std::vector<std::string>& arguments) {
-  StandIn& stand_in = stand_in_for(compiler, environment(KERNELPACK_PROGRAM_VARIABLE).value_or(""));
-  const Invocation invocation = compiler.tool->read_arguments(compiler, arguments);
-  if (!invocation.obstacle.empty()) {
-    return run_unrecorded(stand_in, arguments, invocation.obstacle);
+/// Whether a real compiler should do this with no word to the pack or the store. They would only
+/// give a placeholder, or know nothing of the program.
+bool is_better_done_here(StandIn& stand_in, const Invocation& invocation) {
+  if (settings().mode != Settings::Mode::replay || !settings().fallback) {
+    return false;
   }
+  const Compiler& compiler = stand_in.compiler();
+  const bool is_not_stored =
+      compiler.tool->is_of_host &&
+      (invocation.product == output::precompiled || invocation.product == output::preprocessed);
+  const bool is_unknown_query =
+      invocation.call.inputs.empty() &&
+      !replayed_pack().find({compiler_section, std::string(compiler.file_name)});
+  return (is_not_stored || is_unknown_query) && stand_in.has_real_file();
+}
 
-  const Reply reply = stand_in.answer(invocation.call);
-  print_bytes(reply.output(output::info), stdout);
-  print_bytes(reply.output(output::log), stderr);
-  if (reply.status == 0) {
-    compiler.tool->deliver(invocation, reply);
+int answer_invocation(StandIn& stand_in, const Invocation& invocation) {
+  const Call& call = invocation.call;
+  Reply reply;
+  if (is_better_done_here(stand_in, invocation)) {
+    reply = stand_in.compile_for_real(call).reply;
+  } else {
+    reply = call.inputs.empty() ? stand_in.answer(as_query(call)) : stand_in.answer(call);
   }
-
-  if (settings().mode == Settings::Mode::record) {
-    record_version(stand_in);
-  }
+  deliver(invocation, reply);
   return reply.status;
+}
+
+int stand_in_for_program(const std::string& own_name, const std::vector<std::string>& arguments) {
+  const fs::path meant = environment(KERNELPACK_PROGRAM_VARIABLE).value_or(own_name);
+  const Compiler* compiler = find_program(own_name);
+  StandIn& stand_in =
+      stand_in_for(compiler != nullptr ? *compiler : compiler_named(own_name), meant);
+  if (belongs_to_framework(meant)) {
+    return run_real_program(stand_in, arguments);
+  }
+
+  const std::vector<Invocation> invocations =
+      stand_in.compiler().tool->read_arguments(stand_in.compiler(), arguments);
+  for (const Invocation& invocation : invocations) {
+    if (invocation.is_local) {
+      return run_real_program(stand_in, arguments);
+    }
+    if (!invocation.obstacle.empty()) {
+      return run_unrecorded(stand_in, arguments, invocation.obstacle);
+    }
+  }
+
+  int status = 0;
+  for (const Invocation& invocation : invocations) {
+    status = std::max(status, answer_invocation(stand_in, invocation));
+  }
+  if (settings().mode == Settings::Mode::record) {
+    record_program(stand_in, meant.filename());
+  }
+  return status;
 }
 
 }  // namespace
@@ -79,8 +137,7 @@ int stand_in_for_program(const Compiler& compiler, const std::vector<std::string
 
 int kernelpack_engine_program(const char* file_name, int count, char** arguments) {
   try {
-    return kp::record::stand_in_for_program(kp::record::compiler_named(file_name),
-                                            {arguments + 1, arguments + count});
+    return kp::record::stand_in_for_program(file_name, {arguments + 1, arguments + count});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "kernelpack: error: %s\n", error.what());
     return 1;

@@ -40,6 +40,21 @@ std::vector<fs::path> application_library_folders() {
   return folders;
 }
 
+/// The host's programs go by the name that they are called by, so a link to one is not followed.
+fs::path find_host_program(const Compiler& compiler, const fs::path& hint) {
+  if (hint.has_parent_path() && is_real_compiler(hint)) {
+    return fs::absolute(hint);
+  }
+  for (const fs::path& name : {hint.filename(), fs::path(compiler.file_name)}) {
+    for (const fs::path& file : find_on_path(name.native(), environment("PATH").value_or(""))) {
+      if (find_program(name) == &compiler && is_real_compiler(file)) {
+        return fs::absolute(file);
+      }
+    }
+  }
+  fail(ErrorKind::not_found, "{} was not found on PATH.", compiler.file_name);
+}
+
 std::vector<fs::path> places_to_look(const Compiler& compiler) {
   const Tool& tool = *compiler.tool;
   std::vector<fs::path> places;
@@ -61,8 +76,12 @@ std::vector<fs::path> places_to_look(const Compiler& compiler) {
 }  // namespace
 
 fs::path find_real_compiler(const Compiler& compiler, const fs::path& hint) {
+  if (compiler.tool->is_of_host) {
+    return find_host_program(compiler, hint);
+  }
+
   const std::string_view stem = compiler.file_name.substr(0, compiler.file_name.find('.'));
-  if (hint.filename().native().starts_with(stem)) {
+  if (hint.has_parent_path() && hint.filename().native().starts_with(stem)) {
     if (const auto meant = real_compiler_at(hint)) {
       return *meant;
     }

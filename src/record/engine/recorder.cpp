@@ -4,6 +4,8 @@
 
 #include "record/engine/settings.hpp"
 #include "record/model/logs.hpp"
+#include "record/tools/program_arguments.hpp"
+#include "system/instruction_sets.hpp"
 #include "system/text.hpp"
 
 namespace kp::record {
@@ -27,8 +29,12 @@ void require_steady_headers(const Call& call, const Accesses& accesses, FileTime
   }
 }
 
-std::string lineage_of(const Identity& identity, const std::vector<HeaderUse>& headers) {
+std::string lineage_of(const Identity& identity, const std::vector<HeaderUse>& headers,
+                       const std::vector<std::string>& instruction_sets) {
   Hasher hasher;
+  for (const std::string& name : instruction_sets) {
+    hasher.add(name);
+  }
   for (const std::string& library : identity.libraries) {
     hasher.add(library);
   }
@@ -96,17 +102,22 @@ NewRecording make_recording(const Call& call, const Identity& identity,
   require_steady_headers(call, trace.accesses, start);
 
   const Reply& reply = compilation.reply;
-  NewRecording recording{.manifest = {.compiler = call.compiler,
-                                      .step = call.step,
-                                      .identity = identity,
-                                      .lineage = lineage_of(identity, survey.uses),
-                                      .headers = std::move(survey.uses),
-                                      .folder_marks = folder_marks(folders),
-                                      .status = reply.status,
-                                      .lowered_names = reply.lowered_names,
-                                      .searches = std::move(trace.searches)},
-                         .parts = reply.outputs,
-                         .headers = std::move(survey.places)};
+  const std::vector<std::string> instruction_sets =
+      builds_for_this_processor(call) ? native_instruction_sets() : std::vector<std::string>();
+  NewRecording recording{
+      .manifest = {.compiler = call.compiler,
+                   .step = call.step,
+                   .identity = identity,
+                   .lineage = lineage_of(identity, survey.uses, instruction_sets),
+                   .headers = std::move(survey.uses),
+                   .folder_marks = folder_marks(folders),
+                   .status = reply.status,
+                   .lowered_names = reply.lowered_names,
+                   .searches = std::move(trace.searches),
+                   .instruction_sets = instruction_sets},
+      .headers = std::move(survey.places)};
+  std::ranges::copy_if(reply.outputs, std::inserter(recording.parts, recording.parts.end()),
+                       [](const auto& part) { return part.first != output::precompiled; });
 
   // A pack holds source only under the labels that `strip` removes.
   for (const char* label : {output::log, output::info}) {

@@ -7,6 +7,7 @@
 #include "record/model/header_check.hpp"
 #include "record/model/logs.hpp"
 #include "record/model/rename.hpp"
+#include "system/instruction_sets.hpp"
 #include "system/log.hpp"
 #include "system/text.hpp"
 
@@ -72,6 +73,15 @@ std::map<std::string, std::size_t> best_of_each_lineage(
 /// What on this machine would make the compile come out differently from the recorded one.
 std::optional<std::string> find_difference(const Manifest& manifest, const Identity& identity,
                                            HeaderCheck& headers) {
+  if (!manifest.instruction_sets.empty()) {
+    std::vector<std::string> lacking;
+    std::ranges::set_difference(manifest.instruction_sets, native_instruction_sets(),
+                                std::back_inserter(lacking));
+    if (!lacking.empty()) {
+      return formatted("with -march=native on a processor that has {}, which this one lacks",
+                       enumerate(lacking));
+    }
+  }
   if (const auto header = headers.find_change(manifest)) {
     return formatted("the header {} is not as it was", header->string());
   }
@@ -79,7 +89,9 @@ std::optional<std::string> find_difference(const Manifest& manifest, const Ident
     return now.empty() || now == recorded;
   };
   if (!std::ranges::equal(identity.libraries, manifest.identity.libraries, agree)) {
-    return "libdevice, or another lazy module, is not as it was";
+    return manifest.compiler->tool->is_program()
+               ? "a static library of its -l is not as it was"
+               : "libdevice, or another lazy module, is not as it was";
   }
   return std::nullopt;
 }
@@ -92,6 +104,9 @@ struct Preference {
   TargetFit target_fit;                ///< This weighs less, as other headers are other code.
   bool succeeded = false;              ///< A failure may have been for want of a header.
   bool has_searches = false;           ///< Its headers could be checked more closely.
+  std::size_t instruction_sets = 0;    ///< It makes more use of this processor.
+  /// Of two builds for processors of which this one has all, either will do.
+  std::vector<std::string> processor;
 
   friend auto operator<=>(const Preference&, const Preference&) = default;
 };
@@ -137,6 +152,8 @@ void apply_renames(Reply& reply, const std::vector<std::string>& recorded,
     } else if (label == output::ltoir) {
       // It is opaque, so its link is renamed instead. This tag makes the bytes tell which link.
       bytes += Digest::of(join(now, " ")).view();
+    } else if (label == output::file) {
+      bytes = rename_in_place(std::move(bytes), renames);
     } else {
       bytes = rename_in_text(bytes, renames);
     }
@@ -157,7 +174,8 @@ void offer_ptx_as_cubin(Reply& reply, std::optional<Target> have, std::optional<
 
 std::variant<std::size_t, Miss> choose_recording(const std::vector<const Manifest*>& manifests,
                                                  const std::vector<std::string>& outdated,
-                                                 const Call& call, const Identity& identity) {
+                                                 const Call& call, const Identity& identity,
+                                                 HeaderCheck& headers) {
   if (manifests.empty()) {
     return Miss{};
   }
@@ -166,7 +184,6 @@ std::variant<std::size_t, Miss> choose_recording(const std::vector<const Manifes
   // Headers that are here rule lineages out. If several remain, the headers are not here.
   const auto marks =
       best_of_lineage.size() > 1 ? folder_marks(search_folders(call)) : std::vector<std::string>();
-  HeaderCheck headers(call);
   std::multimap<Preference, std::size_t, std::greater<>> ranked;
   std::string difference;
   for (const auto& [lineage, index] : best_of_lineage) {
@@ -179,7 +196,9 @@ std::variant<std::size_t, Miss> choose_recording(const std::vector<const Manifes
                                 .is_current = std::ranges::count(outdated, lineage) == 0,
                                 .target_fit = target_fit(manifest, identity.target),
                                 .succeeded = manifest.status == 0,
-                                .has_searches = !manifest.searches.empty()};
+                                .has_searches = !manifest.searches.empty(),
+                                .instruction_sets = manifest.instruction_sets.size(),
+                                .processor = manifest.instruction_sets};
     ranked.emplace(preference, index);
   }
 
@@ -207,20 +226,22 @@ std::variant<Reply, Miss> answer_from_pack(const Archive& pack, const Call& call
   std::vector<const Manifest*> manifests;
   std::ranges::transform(recordings, std::back_inserter(manifests),
                          [](const StoredRecording& recording) { return &recording.manifest; });
-  const auto choice = choose_recording(manifests, entry->links, call, identity);
+  HeaderCheck headers(call);
+  const auto choice = choose_recording(manifests, entry->links, call, identity, headers);
   if (const auto* miss = std::get_if<Miss>(&choice)) {
     return *miss;
   }
   const StoredRecording& chosen = recordings[std::get<std::size_t>(choice)];
-  return replay_recording(chosen.manifest, read_outputs(pack, chosen), call, identity);
+  return replay_recording(chosen.manifest, read_outputs(pack, chosen), call, identity, headers);
 }
 
 Reply replay_recording(const Manifest& manifest, Parts outputs, const Call& call,
-                       const Identity& identity) {
+                       const Identity& identity, const HeaderCheck& headers) {
   Reply reply{.status = manifest.status,
               .outputs = std::move(outputs),
               .lowered_names = manifest.lowered_names,
-              .lineage = manifest.lineage};
+              .lineage = manifest.lineage,
+              .headers = headers.confirmed()};
 
   if (auto text = reply.outputs.extract(preprocessed_source_label)) {
     reply.outputs[output::preprocessed] = std::move(text.mapped());
@@ -233,8 +254,7 @@ Reply replay_recording(const Manifest& manifest, Parts outputs, const Call& call
   apply_renames(reply, manifest.identity.symbols, identity.symbols);
   offer_ptx_as_cubin(reply, manifest.identity.target, identity.target);
 
-  remember_products(call, identity, manifest.lineage, reply,
-                    manifest.identity.symbols != identity.symbols);
+  remember_products(call, identity, manifest, reply, manifest.identity.symbols != identity.symbols);
   log_at(LogLevel::info, "replayed {}'s {}", call.tool().title, manifest.identity.description());
   return reply;
 }

@@ -31,6 +31,13 @@ const Settings& settings() {
   return read;
 }
 
+const Archive& replayed_pack() {
+  const std::optional<std::string>& key = settings().required_key;
+  static const auto& pack = *new Archive(
+      open_for_replay(settings().pack, key ? std::optional(PublicKey::parse(*key)) : std::nullopt));
+  return pack;
+}
+
 void report_note(std::string_view message, std::string_view subject) {
   try {
     if (settings().session) {

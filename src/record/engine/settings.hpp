@@ -21,6 +21,8 @@ struct Settings {
 
 const Settings& settings();
 
+const Archive& replayed_pack();
+
 /// Tells the launcher of a miss or a gap in the recording, or if there is none, standard error.
 /// `subject` tells apart calls that read alike.
 void report_note(std::string_view message, std::string_view subject = {});

@@ -11,13 +11,6 @@
 namespace kp::record {
 namespace {
 
-const Archive& replayed_pack() {
-  const std::optional<std::string>& key = settings().required_key;
-  static const auto& pack = *new Archive(
-      open_for_replay(settings().pack, key ? std::optional(PublicKey::parse(*key)) : std::nullopt));
-  return pack;
-}
-
 /// A compile that failed with `message` for its log.
 Reply refusal(const Call& call, std::string_view message) {
   return {.status = call.tool().failure_status,
@@ -53,6 +46,14 @@ const fs::path& StandIn::real_file() {
   return real_file_;
 }
 
+bool StandIn::has_real_file() {
+  try {
+    return !real_file().empty();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 Reply StandIn::answer(const Call& call, const std::function<Compilation()>& compile) {
   try {
     if (settings().mode == Settings::Mode::replay) {
@@ -67,7 +68,7 @@ Reply StandIn::answer(const Call& call, const std::function<Compilation()>& comp
 
 Reply StandIn::answer_step(const Call& call, const std::function<Compilation()>& compile) {
   if (settings().mode == Settings::Mode::replay) {
-    auto result = look_up(call, identify(call, find_product));
+    auto result = look_up(call, identify(call, product_finder(call)));
     return std::holds_alternative<Reply>(result) ? std::get<Reply>(std::move(result)) : Reply();
   }
   Compilation step = compile();
@@ -83,10 +84,10 @@ Reply StandIn::compile_and_keep(const Call& call, const std::function<Compilatio
   }
 
   const Tool& tool = call.tool();
-  const Identity identity = identify(call, find_product);
+  const Identity identity = identify(call, product_finder(call));
   try {
     NewRecording recording = make_recording(call, identity, compilation, start);
-    remember_products(call, identity, recording.manifest.lineage, compilation.reply,
+    remember_products(call, identity, recording.manifest, compilation.reply,
                       /*renamed=*/false);
     deposit_recording(std::move(recording), call, real_file());
     if (tool.survey != nullptr) {
@@ -101,7 +102,7 @@ Reply StandIn::compile_and_keep(const Call& call, const std::function<Compilatio
 }
 
 Reply StandIn::replay(const Call& call) {
-  const Identity identity = identify(call, find_product);
+  const Identity identity = identify(call, product_finder(call));
   auto result = look_up(call, identity);
   if (auto* reply = std::get_if<Reply>(&result)) {
     return std::move(*reply);
@@ -117,8 +118,11 @@ Reply StandIn::replay(const Call& call) {
         miss + " Add it with `kernelpack record --append`, or allow a compiler with --fallback.");
   }
 
+  // The store goes by the bytes of a program's inputs: an origin does not say whose compiler it
+  // was.
   try {
-    Fallback fallback = fall_back(*this, call, identity);
+    Fallback fallback =
+        fall_back(*this, call, call.tool().is_program() ? identify(call) : identity);
     report_note(
         miss + (fallback.was_shared ? " The shared store answered." : " A real compiler was used."),
         identity.key);

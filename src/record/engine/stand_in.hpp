@@ -16,6 +16,7 @@ class StandIn {
 
   const Compiler& compiler() const { return compiler_; }
 
+  bool has_real_file();
   /// These throw if there is no real compiler.
   const fs::path& real_file();
   Compilation compile_for_real(const Call& call) { return call.tool().run(real_file(), call); }

@@ -1,114 +1,129 @@
 #include "record/launcher/cache_files.hpp"
 
-#include <algorithm>
+#include <set>
 
-#include "record/launcher/frameworks.hpp"
 #include "system/text.hpp"
 
 namespace kp::record {
 namespace {
 
-/// Triton's indexes name their files by full paths. This takes the place of the cache's folder.
-constexpr std::string_view cache_folder_mark = "<kernelpack caches>";
-
-bool ends_with_any(const fs::path& file, const std::vector<std::string_view>& endings) {
-  return std::ranges::any_of(endings, [&](auto end) { return file.native().ends_with(end); });
-}
-
-std::string in_json(const fs::path& folder) {
-  return replace_all(replace_all(folder.native(), "\\", "\\\\"), "\"", "\\\"");
+/// "add" for Triton's add.cubin, and "jit_step" for JAX's jit_step-DIGEST-cache.
+std::string name_of_work(const fs::path& file) {
+  const std::string name = file.filename();
+  if (file.native().starts_with("fxgraph/")) {
+    return "graph " + file.parent_path().filename().native();
+  }
+  if (name.ends_with(".best_config") || name.ends_with(".autotune.json")) {
+    return "tuning of " + name.substr(0, name.find('.'));
+  }
+  return replace_all(name.substr(0, name.find_first_of(".-")), "__grp__", "");
 }
 
 }  // namespace
 
+std::vector<FrameworkCache> caches_of(const Session& session) {
+  std::vector<FrameworkCache> caches;
+  for (const Framework& framework : frameworks()) {
+    if (framework.cache_variable != nullptr) {
+      caches.emplace_back(framework, session);
+    }
+  }
+  return caches;
+}
+
 std::map<std::string, std::size_t> count_cache_files(const Session& session) {
   std::map<std::string, std::size_t> counts;
-  for (const Framework& framework : frameworks()) {
-    const auto holds_code = [&](const fs::path& file) {
-      return !ends_with_any(file, framework.source_files) &&
-             !ends_with_any(file, framework.useless_files);
-    };
-    const std::size_t count =
-        std::ranges::count_if(files_under(session.caches() / framework.title), holds_code);
-    if (framework.cache_variable != nullptr && count != 0) {
-      counts[std::string(framework.title)] = count;
+  for (const FrameworkCache& cache : caches_of(session)) {
+    for (const fs::path& file : cache.files()) {
+      if (!cache.is_source(file)) {
+        ++counts[std::string(cache.framework().title)];
+      }
     }
   }
   return counts;
 }
 
 void collect_files(const Session& session, bool keep_source, RecordingDraft& draft) {
-  for (const Framework& framework : frameworks()) {
-    if (framework.cache_variable == nullptr) {
-      continue;
-    }
-    for (const fs::path& file : files_under(session.caches() / framework.title)) {
-      const bool is_source = ends_with_any(file, framework.source_files);
-      if ((is_source && !keep_source) || ends_with_any(file, framework.useless_files)) {
-        continue;
+  for (const FrameworkCache& cache : caches_of(session)) {
+    for (const fs::path& file : cache.files()) {
+      if (keep_source || !cache.is_source(file)) {
+        draft.add_file(cache.key_of(file), cache.is_source(file) ? source_label : content_label,
+                       cache.read_portable(file));
       }
-      const fs::path name = framework.title / file;
-      std::string content = read_file(session.caches() / name);
-      if (file.extension() == ".json") {
-        content = replace_all(content, session.caches().native(), cache_folder_mark);
-      }
-      draft.add_file({file_section, name}, is_source ? source_label : content_label, content);
     }
   }
-  if (const auto library = read_file_if_present(session.loaded() / device_runtime)) {
-    draft.add_file({file_section, device_runtime}, content_label, *library);
+  for (const char* name : {device_runtime, libdevice}) {
+    if (const auto content = read_file_if_present(session.loaded() / name)) {
+      draft.add_file({file_section, name}, content_label, *content);
+    }
   }
 }
 
-void write_inside(const fs::path& folder, const fs::path& name, std::string_view content) {
-  const fs::path root = fs::weakly_canonical(fs::absolute(folder));
-  const fs::path path = root / name;
-  if (name.is_absolute() || name.native().find('\0') != std::string::npos ||
-      fs::weakly_canonical(path) != path) {
-    fail(ErrorKind::invalid_argument, "The pack's file {} would be written outside {}.",
-         name.string(), folder.string());
-  }
-  fs::create_directories(path.parent_path());
-  AtomicFile file(path);
-  file.append(content);
-  file.commit(AtomicFile::Durability::lazy);
+bool is_restored_on_demand(const Archive& pack, const Framework& framework) {
+  return framework.restores_on_demand &&
+         !find_setting(pack, setting::cache, framework.title).value_or("").empty();
 }
 
-std::set<fs::path> restore_files(const Archive& pack, const fs::path& folder, bool with_source) {
-  std::set<fs::path> names;
+bool restore_toolkit_file(const Archive& pack, const char* name, const fs::path& folder) {
+  const auto entry = pack.find({file_section, name});
+  const bool has_it = entry && entry->parts.contains(content_label);
+  if (has_it) {
+    write_inside(folder, name, pack.read(entry->parts.at(content_label)));
+  }
+  return has_it;
+}
+
+void extract_files(const Archive& pack, const fs::path& folder) {
   pack.for_each(file_section, [&](const Entry& entry) {
-    const fs::path name = entry.key.name;
-    for (const auto& [label, blob] : entry.parts) {
-      if (with_source || !is_source_label(label)) {
-        std::string content = pack.read(blob);
-        if (name.extension() == ".json") {
-          content = replace_all(content, cache_folder_mark, in_json(fs::absolute(folder)));
-        }
-        write_inside(folder, name, content);
-        names.insert(name);
+    const std::string& name = entry.key.name;
+    if (find_framework(name.substr(0, name.find('/'))) == nullptr) {
+      for (const auto& [label, blob] : entry.parts) {
+        write_inside(folder, name, pack.read(blob));
       }
     }
   });
-  return names;
+  for (const Framework& framework : frameworks()) {
+    if (framework.cache_variable != nullptr) {
+      FrameworkCache(framework, folder).restore(pack, "", /*with_source=*/true);
+    }
+  }
 }
 
-std::vector<std::string> describe_cache_misses(const Session& session, const std::string& pack,
-                                               const std::set<fs::path>& restored) {
+std::vector<std::string> describe_cache_misses(const Session& session, const Archive& pack) {
   std::vector<std::string> misses;
-  for (const Framework& framework : frameworks()) {
-    if (framework.cache_variable == nullptr) {
+  for (const FrameworkCache& cache : caches_of(session)) {
+    const Framework& framework = cache.framework();
+    std::vector<fs::path> files = cache.files();
+    std::erase_if(files, [&](const fs::path& file) {
+      return framework.shows_work != nullptr && !framework.shows_work(file.native());
+    });
+    if (files.empty()) {
       continue;
     }
-    std::map<fs::path, std::string> added_by_folder;
-    for (const fs::path& file : files_under(session.caches() / framework.title)) {
-      if (!restored.contains(framework.title / file) &&
-          !ends_with_any(file, framework.useless_files)) {
-        added_by_folder[file.parent_path()] = file.filename();
+
+    std::set<std::string> recorded;
+    pack.for_each_under(cache.key_of(""), [&](const Entry& entry) {
+      if (entry.parts.contains(content_label)) {
+        recorded.insert(entry.key.name);
+      }
+    });
+    const bool is_on_demand = is_restored_on_demand(pack, framework);
+    const auto source_of = [&](const fs::path& entry) {
+      return read_file_if_present(session.entry_mark(framework.title, entry));
+    };
+    std::map<fs::path, fs::path> added_by_entry;
+    for (const fs::path& file : files) {
+      if (!recorded.contains(cache.key_of(file).name) ||
+          (is_on_demand && !source_of(entry_of(file)))) {
+        added_by_entry[entry_of(file)] = file;
       }
     }
-    for (const auto& [folder, file] : added_by_folder) {
-      misses.push_back(formatted("{} has no {} for {}, which used its own compiler instead.", pack,
-                                 file.substr(0, file.find('.')), framework.title));
+
+    for (const auto& [entry, file] : added_by_entry) {
+      const bool was_shared = source_of(entry) == entry_source::store;
+      misses.push_back(formatted(
+          "{} has no {} for {}{}", pack.name(), name_of_work(file), framework.title,
+          was_shared ? ". The shared store answered." : ", which used its own compiler instead."));
     }
   }
   return misses;

@@ -25,6 +25,12 @@ Inventory take_inventory(const Archive& pack) {
       inventory.files[entry.key.name] = blob.size;
       inventory.has_source = inventory.has_source || is_source_label(label);
     }
+
+    const std::string title = entry.key.name.substr(0, entry.key.name.find('/'));
+    const Framework* framework = find_framework(title);
+    if (framework != nullptr && !framework->source_within.empty()) {
+      inventory.source_within[title] = framework->source_within;
+    }
   });
   return inventory;
 }
@@ -54,7 +60,7 @@ void extract_recordings(const Archive& pack, const fs::path& folder) {
       write_inside(folder, fs::path("recordings") / safe_file_name(stem + "." + label), code);
     }
   }
-  restore_files(pack, folder, /*with_source=*/true);
+  extract_files(pack, folder);
 }
 
 }  // namespace kp::record

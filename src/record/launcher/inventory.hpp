@@ -14,6 +14,8 @@ struct Inventory {
   /// The size of each whole file, by name.
   std::map<std::string, std::uint64_t> files;
   bool has_source = false;
+  /// By framework: what its files hold of the source, which `strip` cannot take out.
+  std::map<std::string, std::string> source_within;
 };
 
 Inventory take_inventory(const Archive& pack);

@@ -60,8 +60,11 @@ bool files_are_in_place(const Manifest& manifest, const KeptSource& source,
     return header_digest(folders.at(header.folder) / header.name) == header.digest;
   };
   const auto has_input = [&](const Input& input) {
-    return !call.tool().is_program() ||
-           header_digest(call.working_folder / input.name) == input.digest;
+    if (!call.tool().is_program() || input.kind == input_kind::folder) {
+      return true;
+    }
+    const auto content = read_file_if_present(call.working_folder / input.name);
+    return content && content_digest(*content) == input.digest;
   };
   return fs::is_directory(call.working_folder) && std::ranges::all_of(source.headers, has_header) &&
          std::ranges::all_of(call.inputs, has_input) && !HeaderCheck(call).find_change(manifest);
@@ -93,6 +96,8 @@ void point_options_at(const Mirror& mirror, std::vector<Option>& options) {
       option = with_value(option, mirror.file(path));
     } else if (option.role == OptionRole::bundled_headers) {
       option = with_value(option, mirror.folder(path));
+    } else if (option.name == "--library-path") {
+      option.words = {"-L" + mirror.original(path).native()};
     }
   }
   options.insert(options.end(), old_folders.begin(), old_folders.end());
@@ -122,8 +127,10 @@ void point_inputs_at(const Mirror& mirror, Call& call) {
     return;
   }
   for (Input& input : call.inputs) {
-    input.name = mirror.file(input.name);
-    write_file(input.name, input.content);
+    if (input.kind != input_kind::folder) {
+      input.name = mirror.file(input.name);
+      write_file(input.name, input.content);
+    }
   }
 }
 
@@ -137,7 +144,7 @@ void lay_out_kept_files(const Archive& pack, const Manifest& manifest, KeptSourc
   call.options = words_of(options);
 
   const std::vector<fs::path> folders = search_folders(call);
-  if (folders.empty()) {
+  if (folders.empty() && !call.tool().is_program()) {
     call.working_folder = scratch;
     return;
   }

@@ -25,9 +25,9 @@ struct Lineage {
 
 struct RebuildJob {
   Lineage* lineage = nullptr;
-  Target requested;  ///< By the user.
-  Target target;     ///< What that means for this recording.
-  fs::path result;   ///< Empty unless it was built.
+  Target requested;               ///< By the user.
+  Target target;                  ///< What that means for this recording.
+  std::vector<fs::path> results;  ///< None unless it was built. Any but the first is an alias.
   std::string problem;
 };
 
@@ -115,9 +115,9 @@ class Rebuild {
   void account_for(const RebuildJob& job, Rebuilt& rebuilt) {
     const Manifest& manifest = job.lineage->original->manifest;
     const std::size_t count = manifest.is_worth_counting() ? 1 : 0;
-    if (!job.result.empty()) {
-      rebuilt.files.push_back(job.result);
-      job.lineage->rebuilt[job.target] = job.result;
+    if (!job.results.empty()) {
+      std::ranges::copy(job.results, std::back_inserter(rebuilt.files));
+      job.lineage->rebuilt[job.target] = job.results.front();
       rebuilt.report.rebuilt += count;
     } else if (job.problem.empty()) {
       abandoned_ += count;
@@ -176,7 +176,9 @@ class Rebuild {
     const std::vector<std::string>& origins = job.lineage->original->manifest.identity.origins;
     std::map<const Input*, Product> products;
     for (std::size_t i = 0; i < std::min(origins.size(), call.inputs.size()); ++i) {
-      if (origins[i].empty()) {
+      // A program's input that was built for no GPU, as the host's objects are, stays as it is.
+      if (origins[i].empty() ||
+          (call.tool().is_program() && !lineages_.contains(producer_of(origins[i])))) {
         continue;
       }
       Parts parts = parts_of_producer(origins[i], job.requested);
@@ -184,6 +186,7 @@ class Rebuild {
       if (code.empty()) {
         fail(ErrorKind::link, "there is no such code of its input {}.", call.inputs[i].name);
       }
+      call.inputs[i].digest = call.tool().digest_input(code);
       call.inputs[i].content = std::move(code);
       products[&call.inputs[i]] = {origins[i], job.target.architecture(),
                                    decode_manifest(parts[manifest_label]).identity.symbols};
@@ -199,7 +202,7 @@ class Rebuild {
       fail(ErrorKind::not_found, "its source is not in the pack. Record it with --keep-source.");
     }
     KeptSource source = decode_source(pack_.read(original.parts.at(source_label)));
-    if (!target_of(options_of(source.call))) {
+    if (!target_of(options_of(source.call)) && !source.call.tool().takes_target_from_inputs) {
       pack_.fail_damaged("a recording's source names no target");
     }
     return source;
@@ -228,10 +231,14 @@ class Rebuild {
          trim(read_file(log)));
   }
 
-  Parts build(const RebuildJob& job, const fs::path& folder) const {
+  /// Gives the new recording, and for a program's link a second that goes by its inputs' bytes.
+  std::vector<Parts> build(const RebuildJob& job, const fs::path& folder) const {
     const Manifest& original = job.lineage->original->manifest;
     KeptSource source = read_source(*job.lineage->original);
-    source.call.tool().retarget(source.call, job.target);
+    const Tool& tool = source.call.tool();
+    if (target_of(options_of(source.call))) {
+      tool.retarget(source.call, job.target);
+    }
     const Identity identity = replace_link_inputs(source.call, job);
     if (identity.symbols.size() != original.identity.symbols.size()) {
       fail(ErrorKind::link, "its inputs were recorded in different runs. Record them in one.");
@@ -240,15 +247,24 @@ class Rebuild {
     lay_out_kept_files(pack_, original, source, folder);
     Parts parts = run_worker(source, folder, /*may_fail=*/original.status != 0);
 
-    // It is to be found as the original is, and not by the paths and inputs that it was built with.
     Manifest manifest = decode_manifest(parts[manifest_label]);
+    const std::vector<std::string> symbols =
+        tool.is_program() ? manifest.identity.symbols : identity.symbols;
+    std::vector<Parts> recordings = {parts};
+    if (tool.is_program() && !original.identity.origins.empty()) {
+      manifest.alias = true;
+      recordings.emplace_back(parts)[manifest_label] = encode_manifest(manifest);
+      manifest.alias = false;
+    }
+
+    // It is to be found as the original is, and not by the paths and inputs that it was built with.
     manifest.identity = original.identity;
     manifest.identity.target = job.target;
-    manifest.identity.symbols = identity.symbols;
+    manifest.identity.symbols = symbols;
     manifest.lineage = original.lineage;
     manifest.folder_marks = original.folder_marks;
-    parts[manifest_label] = encode_manifest(manifest);
-    return parts;
+    recordings.front()[manifest_label] = encode_manifest(manifest);
+    return recordings;
   }
 
   /// A job that a signal stops has neither a result nor a problem.
@@ -258,9 +274,12 @@ class Rebuild {
     }
     try {
       const TemporaryFolder folder;
-      const fs::path result = results_ / std::to_string(next_result_++);
-      Session::deposit(result, encode_parts(build(job, folder.path())));
-      job.result = result;
+      std::vector<fs::path> results;
+      for (const Parts& recording : build(job, folder.path())) {
+        results.push_back(results_ / std::to_string(next_result_++));
+        Session::deposit(results.back(), encode_parts(recording));
+      }
+      job.results = std::move(results);
     } catch (const std::exception& error) {
       job.problem = signals_.signal() == 0 ? error.what() : "";
     }

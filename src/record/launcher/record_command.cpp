@@ -1,6 +1,5 @@
 #include "kernelpack/record.hpp"
 #include "record/launcher/cache_files.hpp"
-#include "record/launcher/frameworks.hpp"
 #include "record/launcher/pack_output.hpp"
 #include "record/launcher/rebuild.hpp"
 #include "record/launcher/session_host.hpp"
@@ -21,8 +20,9 @@ void describe_session(const Session& session, RecordReport& report) {
   for (const fs::path& name : files_under(session.recordings())) {
     const Parts parts = decode_parts(read_file(session.recordings() / name));
     const Manifest manifest = decode_manifest(parts.at(manifest_label));
+    const Tool& tool = *manifest.compiler->tool;
     if (manifest.is_worth_counting()) {
-      ++report.compiles[std::string(manifest.compiler->tool->title)];
+      ++report.compiles[std::string(tool.title)];
       with_debug_data +=
           has_option(manifest.identity.options,
                      {"-G", "-g", "--device-debug", "-lineinfo", "--generate-line-info"});
@@ -34,7 +34,7 @@ void describe_session(const Session& session, RecordReport& report) {
   }
 
   for (const fs::path& name : files_under(session.loaded())) {
-    if (find_compiler(name.native()) == nullptr && name != device_runtime) {
+    if (find_compiler(name.native()) == nullptr && name != device_runtime && name != libdevice) {
       report.problems.push_back(
           formatted("{} was loaded, and is of a version that has no stand-in. Its compiles were "
                     "not recorded.",
@@ -54,6 +54,18 @@ void collect_compilers(const Session& session, RecordingDraft& draft) {
   }
 }
 
+void collect_settings(const Session& session, RecordingDraft& draft) {
+  for (const fs::path& name : files_under(session.settings())) {
+    if (!name.native().starts_with(setting::cache)) {
+      draft.add_setting(name, read_file(session.settings() / name));
+    }
+  }
+  for (const auto& [framework, count] : count_cache_files(session)) {
+    const std::string name = setting::cache + framework;
+    draft.add_setting(name, read_file_if_present(session.settings() / name).value_or(""));
+  }
+}
+
 void collect_session(const Session& session, bool keep_source, RecordingDraft& draft) {
   for (const fs::path& name : files_under(session.recordings())) {
     Parts parts = decode_parts(read_file(session.recordings() / name));
@@ -68,6 +80,7 @@ void collect_session(const Session& session, bool keep_source, RecordingDraft& d
   }
 
   collect_compilers(session, draft);
+  collect_settings(session, draft);
   collect_files(session, keep_source, draft);
 }
 

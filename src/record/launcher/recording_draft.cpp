@@ -42,6 +42,12 @@ void RecordingDraft::add_facts(const std::string& compiler, const Facts& facts) 
   }
 }
 
+void RecordingDraft::add_setting(const std::string& name, const std::string& value) {
+  if (draft_.archive().find({setting_section, name}) == nullptr) {
+    draft_.archive().entry({setting_section, name}).links = {value};
+  }
+}
+
 void RecordingDraft::add_file(const EntryKey& key, const char* label, std::string_view content) {
   if (draft_.archive().find(key) == nullptr) {
     draft_.archive().entry(key).parts[label] = draft_.archive().store(content);
@@ -139,6 +145,9 @@ void RecordingDraft::copy(const Archive& from, const CopyOptions& options) {
     }
     if (section == compiler_section) {
       return add_facts(entry.key.name, facts_of(entry));
+    }
+    if (section == setting_section) {
+      return add_setting(entry.key.name, entry.links.empty() ? "" : entry.links.front());
     }
 
     if (section == file_section || section == header_section) {

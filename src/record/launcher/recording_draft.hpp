@@ -14,6 +14,7 @@ class RecordingDraft {
   /// `parts` include the manifest.
   Manifest add_recording(const Parts& parts);
   void add_facts(const std::string& compiler, const Facts& facts);
+  void add_setting(const std::string& name, const std::string& value);
   void add_file(const EntryKey& key, const char* label, std::string_view content);
 
   struct CopyOptions {

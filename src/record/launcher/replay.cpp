@@ -36,7 +36,7 @@ std::unique_ptr<OwnReplay> own_replay;
 void refuse_loaded_compilers() {
   for (const record::Compiler& compiler : record::compilers()) {
     const std::string name(compiler.file_name);
-    if (is_loaded(name)) {
+    if (!compiler.tool->is_program() && is_loaded(name)) {
       fail(ErrorKind::invalid_argument,
            "{} is already loaded, so it is too late to replay. Start the replay before importing "
            "any GPU framework, or use `kernelpack run`.",
@@ -79,8 +79,12 @@ RunReport run_command(const fs::path& pack, std::span<const std::string> command
   const DeferredSignals signals;
   record::SessionHost host;
   host.prepare_replay(pack, options);
-  const CommandStatus status = host.run(command, signals);
-  return {status, host.misses()};
+  RunReport report{.status = host.run(command, signals)};
+  report.misses = host.misses();
+  if (options.strict && report.status.exit_code == 0 && !report.misses.empty()) {
+    report.status.exit_code = 1;
+  }
+  return report;
 }
 
 std::map<std::string, std::string> start_replay(const fs::path& pack,

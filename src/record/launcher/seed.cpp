@@ -1,4 +1,5 @@
 #include "kernelpack/record.hpp"
+#include "record/model/framework_cache.hpp"
 #include "record/model/shared_recordings.hpp"
 #include "system/text.hpp"
 
@@ -12,6 +13,12 @@ std::size_t seed_store(const fs::path& pack_file) {
   }
 
   std::size_t seeded = 0;
+  const auto require_arrival = [&](bool has_arrived) {
+    if (!has_arrived) {
+      fail(ErrorKind::io, "The shared store cannot be written to, after {} from {}.",
+           counted(seeded, "recording"), pack.name());
+    }
+  };
   pack.for_each(record::recording_section, [&](const Entry& entry) {
     for (const record::StoredRecording& recording : record::read_recordings(pack, entry)) {
       const record::Manifest& manifest = recording.manifest;
@@ -19,13 +26,23 @@ std::size_t seed_store(const fs::path& pack_file) {
           std::ranges::count(entry.links, manifest.lineage) != 0) {
         continue;
       }
-      if (!record::share_recording(*store, {manifest, record::read_outputs(pack, recording)})) {
-        fail(ErrorKind::io, "The shared store cannot be written to, after {} from {}.",
-             counted(seeded, "recording"), pack.name());
-      }
+      require_arrival(
+          record::share_recording(*store, {manifest, record::read_outputs(pack, recording)}));
       seeded += manifest.is_worth_counting() ? 1 : 0;
     }
   });
+
+  for (const record::Framework& framework : record::frameworks()) {
+    const auto share = [&](const fs::path& entry, const record::Parts& files) {
+      require_arrival(
+          store->deliver(record::shared_key(framework, entry), record::encode_parts(files)));
+      ++seeded;
+    };
+    if (framework.has_adapter) {
+      record::for_each_cache_entry(pack, framework, "", /*with_source=*/false, share);
+    }
+  }
+
   if (seeded == 0) {
     fail(ErrorKind::invalid_argument,
          "{} holds no recorded compiles. To share modules, build them with KERNELPACK_REMOTE set.",

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "record/launcher/cache_files.hpp"
-#include "record/launcher/frameworks.hpp"
+#include "record/launcher/programs.hpp"
 #include "record/launcher/warp_modules.hpp"
 #include "system/folders.hpp"
 #include "system/home.hpp"
@@ -44,11 +44,31 @@ void assign(const std::vector<Assignment>& assignments, const fs::path& folder,
   }
 }
 
-/// Whether the environment names a toolkit with the files that frameworks check for.
-bool names_usable_toolkit(bool needs_libdevice) {
-  const auto root = environment("CUDA_PATH") ? environment("CUDA_PATH") : environment("CUDA_HOME");
-  return root && is_file(fs::path(*root) / "include/cuda_runtime.h") &&
-         (!needs_libdevice || is_file(fs::path(*root) / "nvvm/libdevice/libdevice.10.bc"));
+void assign_for_all(std::vector<Assignment> Framework::* assignments, const Session& session,
+                    Environment& variables) {
+  for (const Framework& framework : frameworks()) {
+    assign(framework.*assignments, session.caches() / framework.title, variables);
+  }
+}
+
+/// Whether the environment names a toolkit with these files. Those who run its programs ask
+/// CUDA_HOME first, and the others CUDA_PATH.
+bool named_toolkit_has(const std::vector<fs::path>& files) {
+  return std::ranges::all_of(files, [&](const fs::path& file) {
+    const auto first = environment(file.parent_path() == "bin" ? "CUDA_HOME" : "CUDA_PATH");
+    const auto second = environment(file.parent_path() == "bin" ? "CUDA_PATH" : "CUDA_HOME");
+    const auto& root = first ? first : second;
+    return root && is_file(*root / file);
+  });
+}
+
+fs::path empty_pack_file(const Session& session) {
+  return session.folder() / "empty.kpk";
+}
+
+fs::path make_empty_pack(const Session& session) {
+  RecordingDraft(empty_pack_file(session)).commit();
+  return empty_pack_file(session);
 }
 
 void copy_program(const fs::path& from, const fs::path& to) {
@@ -91,17 +111,22 @@ void SessionHost::copy_stand_ins() {
   fs::create_directories(toolkit / "lib64");
 
   // Copies, since clients look for the rest of a toolkit beside a compiler's real path.
+  copy_program(installed / "bin/nvcc", toolkit / "bin/nvcc");
   for (const Compiler& compiler : compilers()) {
-    const fs::path name =
-        fs::path(compiler.tool->is_program() ? "bin" : "lib64") / compiler.file_name;
-    copy_program(installed / name, toolkit / name);
+    if (!compiler.tool->is_program()) {
+      copy_program(installed / "lib64" / compiler.file_name,
+                   toolkit / "lib64" / compiler.file_name);
+    }
   }
   const fs::path redirector = "lib64/" KERNELPACK_REDIRECTOR_FILE;
   const fs::path engine = "lib64/" KERNELPACK_ENGINE_FILE;
   copy_program(installed / redirector, toolkit / redirector);
   fs::create_symlink(installed / engine, toolkit / engine);
 
-  fs::create_directory(session_.loaded());
+  for (const fs::path& folder :
+       {session_.loaded(), session_.products(), session_.adapters(), session_.entry_marks()}) {
+    fs::create_directory(folder);
+  }
   Session::deposit(session_.whole_mark(), "");
 
   std::string& auditors = variables_["LD_AUDIT"];
@@ -122,57 +147,86 @@ void SessionHost::prepare_recording(bool keep_source) {
   if (keep_source) {
     variables_[variable::keep_source] = "1";
   }
-  for (const Framework& framework : frameworks()) {
-    const fs::path cache = session_.caches() / framework.title;
-    assign(framework.while_recording, cache, variables_);
-    if (framework.cache_variable != nullptr) {
-      variables_[framework.cache_variable] = cache;
-    }
+  prepare_programs_for_recording(session_, variables_);
+  assign_for_all(&Framework::while_recording, session_, variables_);
+  assign_for_all(&Framework::while_building, session_, variables_);
+  for (const FrameworkCache& cache : caches_of(session_)) {
+    take_over(cache);
+  }
+}
+
+/// Has a framework keep all its work in the session, and brings its adapter in.
+void SessionHost::take_over(const FrameworkCache& cache) {
+  const Framework& framework = cache.framework();
+  variables_[framework.cache_variable] = cache.folder();
+  assign(framework.cache_settings, cache.folder(), variables_);
+  if (framework.has_adapter) {
+    Session::deposit(session_.adapters() / framework.title, cache.folder().native());
   }
 }
 
 void SessionHost::prepare_replay(const fs::path& pack_file, const ReplayOptions& options) {
-  const Archive pack = open_for_replay(pack_file, options.key);
-  pack_name_ = pack.name();
+  if (pack_file.empty() && (!options.fallback || options.strict || options.key)) {
+    fail(ErrorKind::invalid_argument,
+         "Name a pack. Only a fallback that is not strict and requires no key can do without one.");
+  }
+  const fs::path file = pack_file.empty() ? make_empty_pack(session_) : pack_file;
+  const Archive& pack = pack_.emplace(open_for_replay(file, options.key));
+
   copy_stand_ins();
-  variables_[variable::replay] = fs::absolute(pack_file);
+  variables_[variable::replay] = fs::absolute(file);
   if (options.key) {
     variables_[variable::replay_key] = options.key->text();
   }
   if (options.fallback) {
     variables_[variable::fallback] = "1";
+  } else if (options.strict) {
+    variables_[variable::strict] = "1";
   }
 
-  restored_ = restore_files(pack, session_.caches(), /*with_source=*/false);
-  if (restored_.contains(device_runtime)) {
-    fs::rename(session_.caches() / device_runtime, session_.toolkit() / "lib64" / device_runtime);
+  // What the pack knows nothing of is left alone, unless its misses are wanted or can be shared.
+  const bool watches_all = options.strict || (options.fallback && environment("KERNELPACK_REMOTE"));
+  if (watches_all) {
+    watch_all_programs(session_);
   }
-  if (prepare_warp_replay(session_, pack)) {
-    fs::create_directories(session_.caches() / warp_title);  // What appears in it is a miss.
+  assign_for_all(&Framework::while_replaying, session_, variables_);
+  if (watches_all || has_recorded_builds(pack)) {
+    assign_for_all(&Framework::while_building, session_, variables_);
   }
-  for (const Framework& framework : frameworks()) {
-    const fs::path cache = session_.caches() / framework.title;
-    assign(framework.while_replaying, cache, variables_);
-    if (framework.cache_variable != nullptr && fs::exists(cache)) {
-      variables_[framework.cache_variable] = cache;
-    }
+
+  supply_programs(session_, pack, options.fallback, variables_);
+  provide_caches(pack, watches_all);
+  provide_libraries(pack);
+  provide_toolkit(pack, options.fallback);
+
+  // What appears in Warp's cache is a miss.
+  const FrameworkCache warp(*find_framework(warp_title), session_);
+  if (prepare_warp_replay(session_, pack) || options.strict) {
+    take_over(warp);
   }
-  provide_compilers(pack, options.fallback);
-  provide_toolkit(options.fallback);
 }
 
-void SessionHost::provide_compilers(const Archive& pack, bool fallback) {
+void SessionHost::provide_caches(const Archive& pack, bool watches_all) {
+  for (const FrameworkCache& cache : caches_of(session_)) {
+    const Framework& framework = cache.framework();
+    if (find_setting(pack, setting::cache, framework.title) ||
+        (watches_all && framework.has_adapter)) {
+      take_over(cache);
+    }
+
+    // The packs of release 0.1.0 have files, and no settings.
+    if (!is_restored_on_demand(pack, framework) &&
+        !cache.restore(pack, "", /*with_source=*/false).empty()) {
+      variables_[framework.cache_variable] = cache.folder();
+    }
+  }
+}
+
+void SessionHost::provide_libraries(const Archive& pack) {
   fs::create_directory(session_.provided());
   for (const Compiler& compiler : std::views::reverse(compilers())) {
     const std::string name(compiler.file_name);
-    if (!pack.find({compiler_section, name})) {
-      continue;
-    }
-    if (compiler.tool->is_program()) {
-      // A real one becomes the stand-in anyway, and tells a fallback where it is.
-      const std::string ours = session_.toolkit() / "bin";
-      const std::string others = environment("PATH").value_or("/usr/bin:/bin");
-      variables_["PATH"] = fallback ? others + ":" + ours : ours + ":" + others;
+    if (compiler.tool->is_program() || !pack.find({compiler_section, name})) {
       continue;
     }
 
@@ -185,17 +239,33 @@ void SessionHost::provide_compilers(const Archive& pack, bool fallback) {
   }
 }
 
-void SessionHost::provide_toolkit(bool fallback) {
-  const bool replays_nvvm = fs::exists(session_.provided() / "libnvvm.so");
-  const bool needs_real_headers = fallback && find_in_toolkit(ToolkitPart::headers);
-  if (provided_libraries_.empty() || names_usable_toolkit(replays_nvvm) || needs_real_headers) {
+void SessionHost::provide_toolkit(const Archive& pack, bool fallback) {
+  const fs::path toolkit = session_.toolkit();
+  restore_toolkit_file(pack, device_runtime, toolkit / "lib64");
+  const bool has_libdevice = restore_toolkit_file(pack, libdevice, toolkit / "nvvm/libdevice");
+
+  // The files that the recorded frameworks check for.
+  std::vector<fs::path> needed;
+  if (!provided_libraries_.empty()) {
+    needed.emplace_back("include/cuda_runtime.h");
+  }
+  if (has_libdevice || fs::exists(session_.provided() / "libnvvm.so")) {
+    needed.push_back(fs::path("nvvm/libdevice") / libdevice);
+  }
+  for (const char* name : {"nvcc", "cuobjdump"}) {
+    if (find_setting(pack, setting::program, name)) {
+      needed.push_back(fs::path("bin") / name);
+    }
+  }
+  if (named_toolkit_has(needed) || (fallback && find_in_toolkit(ToolkitPart::headers))) {
     return;
   }
 
-  for (const char* folder : {"include", "nvvm"}) {
-    fs::create_directory_symlink(installed_toolkit() / folder, session_.toolkit() / folder);
+  fs::create_directory_symlink(installed_toolkit() / "include", toolkit / "include");
+  if (!has_libdevice) {
+    fs::create_directory_symlink(installed_toolkit() / "nvvm", toolkit / "nvvm");
   }
-  variables_["CUDA_HOME"] = variables_["CUDA_PATH"] = session_.toolkit();
+  variables_["CUDA_HOME"] = variables_["CUDA_PATH"] = toolkit;
 }
 
 CommandStatus SessionHost::run(std::span<const std::string> command,
@@ -208,8 +278,12 @@ CommandStatus SessionHost::run(std::span<const std::string> command,
 
 std::vector<std::string> SessionHost::misses() const {
   std::vector<std::string> misses = session_.notes();
-  std::ranges::copy(describe_cache_misses(session_, pack_name_, restored_),
-                    std::back_inserter(misses));
+  if (pack_) {
+    std::ranges::copy(describe_cache_misses(session_, *pack_), std::back_inserter(misses));
+  }
+  for (std::string& miss : misses) {
+    miss = replace_all(miss, empty_pack_file(session_).native(), "The empty pack");
+  }
   return misses;
 }
 

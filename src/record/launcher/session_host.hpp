@@ -1,9 +1,9 @@
 #pragma once
 
-#include <set>
+#include <optional>
 
 #include "kernelpack/record.hpp"
-#include "record/model/session.hpp"
+#include "record/model/framework_cache.hpp"
 #include "system/process.hpp"
 #include "system/signals.hpp"
 
@@ -25,6 +25,7 @@ class SessionHost {
   const Environment& variables() const { return variables_; }
 
   void prepare_recording(bool keep_source);
+  /// With no `pack`, every request is a miss.
   void prepare_replay(const fs::path& pack, const ReplayOptions& options);
 
   /// Runs the application, which gets the signals meanwhile. One that came before keeps it from
@@ -40,15 +41,16 @@ class SessionHost {
 
  private:
   void copy_stand_ins();
-  void provide_compilers(const Archive& pack, bool fallback);
-  void provide_toolkit(bool fallback);
+  void take_over(const FrameworkCache& cache);
+  void provide_caches(const Archive& pack, bool watches_all);
+  void provide_libraries(const Archive& pack);
+  void provide_toolkit(const Archive& pack, bool fallback);
 
   Session session_;
   int owner_;
   Environment variables_;
   std::vector<fs::path> provided_libraries_;
-  std::string pack_name_;
-  std::set<fs::path> restored_;
+  std::optional<Archive> pack_;
 };
 
 }  // namespace kp::record

@@ -35,6 +35,8 @@ std::vector<std::string> read_lines(const fs::path& file) {
 void add_python_hook(const Session& session, Environment& variables) {
   fs::create_directory(session.python_hook());
   fs::copy_file(installed_toolkit() / "python" / hook_file, session.python_hook() / hook_file);
+  fs::create_directory_symlink(installed_toolkit() / "python/adapters",
+                               session.python_hook() / "kernelpack-adapters");
   std::string& path = variables["PYTHONPATH"];
   path = session.python_hook().native() + (path.empty() ? "" : ":") + path;
 

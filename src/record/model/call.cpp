@@ -50,7 +50,7 @@ std::string code_digest(std::string_view code) {
 }
 
 bool is_placeholder(std::string_view content) {
-  return content.starts_with("#error kernelpack placeholder");
+  return content.starts_with(placeholder_start);
 }
 
 }  // namespace kp::record

@@ -16,6 +16,8 @@ struct Tool;
 
 /// The library that relocatable device code is linked with. NVIDIA allows shipping it.
 inline constexpr const char* device_runtime = "libcudadevrt.a";
+/// The same goes for the device's mathematical library, which Inductor may hand to Triton.
+inline constexpr const char* libdevice = "libdevice.10.bc";
 
 /// Which call it was. The values are stored.
 enum class Step : std::uint8_t {
@@ -28,12 +30,15 @@ enum class Step : std::uint8_t {
 /// "compile", "verify", "create" or "add".
 std::string_view name_of(Step step);
 
-/// The values of `Input::kind`, which for a link is nvJitLink's number and for nvcc an extension.
+/// The values of `Input::kind`, which for a link is nvJitLink's number and for a program's file an
+/// extension.
 namespace input_kind {
 inline constexpr const char* source = "source";
 inline constexpr const char* header = "header";
 inline constexpr const char* module = "module";
 inline constexpr const char* lazy_module = "lazy module";
+/// One whose path goes into a program's output, as that of `-rpath` does. It has no content.
+inline constexpr const char* folder = "folder";
 }  // namespace input_kind
 
 struct Input {
@@ -51,7 +56,7 @@ struct Call {
   std::vector<Input> inputs;
   std::vector<std::string> expressions;  ///< Name expressions, sorted.
   fs::path working_folder;
-  /// For nvcc, the values of `header_variables`. One that is not set is empty.
+  /// For a program, the values of `header_variables`. One that is not set is empty.
   std::map<std::string, std::string> variables;
 
   const Tool& tool() const;
@@ -65,10 +70,12 @@ inline constexpr const char* cubin = "cubin";
 inline constexpr const char* ltoir = "ltoir";
 inline constexpr const char* optix_ir = "optixir";
 inline constexpr const char* tile_ir = "tileir";
-inline constexpr const char* file = "file";  ///< Any other file that nvcc makes.
+inline constexpr const char* file = "file";  ///< Any other file that a program makes.
 inline constexpr const char* preprocessed = "preprocessed";
-inline constexpr const char* log = "log";    ///< nvcc's standard error.
-inline constexpr const char* info = "info";  ///< nvJitLink's second log; nvcc's standard output.
+inline constexpr const char* precompiled = "precompiled";  ///< A header. It is never stored.
+inline constexpr const char* log = "log";                  ///< A program's standard error.
+inline constexpr const char* info =
+    "info";  ///< nvJitLink's second log; a program's standard output.
 }  // namespace output
 
 inline bool is_log_label(std::string_view label) {
@@ -80,6 +87,8 @@ struct Reply {
   std::map<std::string, std::string> outputs;
   std::map<std::string, std::string> lowered_names;
   std::string lineage;  ///< Of the recording that it was read from, if it was.
+  /// For make rules: the headers here that it depends on, without the compiler's own.
+  std::vector<std::string> headers;
 
   /// Empty if there is no such output.
   std::string_view output(const char* label) const;
@@ -95,7 +104,10 @@ std::string code_digest(std::string_view code);
 
 std::string with_unix_line_endings(std::string_view text);
 
-/// Whether `content` is one of the files that a replay provides to be found but never compiled.
+/// How the files begin that a replay provides to be found but never compiled.
+inline constexpr std::string_view placeholder_start = "#error kernelpack placeholder";
+
+/// Whether `content` is one of those.
 bool is_placeholder(std::string_view content);
 
 }  // namespace kp::record

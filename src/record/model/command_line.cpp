@@ -10,17 +10,8 @@
 namespace kp::record {
 namespace {
 
-enum class Takes { nothing, value };
-
-struct Spelling {
-  std::string_view short_name;
-  std::string_view long_name;
-  Takes takes;
-  OptionRole role;
-};
-
-constexpr Spelling known_options[] = {
-    {"-I", "--include-path", Takes::value, OptionRole::include},
+constexpr Spelling nvidia_options[] = {
+    {"-I", "--include-path", Takes::joined, OptionRole::include},
     {"-isystem", "--system-include", Takes::value, OptionRole::system_include},
     {"-use-bundled-headers", "--use-bundled-headers", Takes::value, OptionRole::bundled_headers},
     {"-include", "--pre-include", Takes::value, OptionRole::pre_include},
@@ -31,24 +22,27 @@ constexpr Spelling known_options[] = {
     {"-no-cache", "--no-cache", Takes::nothing, OptionRole::inert},
     {"-keep", "--keep", Takes::nothing, OptionRole::inert},
     {"-keep-dir", "--keep-dir", Takes::value, OptionRole::inert},
-    {"-L", "--library-path", Takes::value, OptionRole::inert},
+    {"-L", "--library-path", Takes::joined, OptionRole::place},
     {"-pch", "--pch", Takes::nothing, OptionRole::precompiled},
     {"-pch-dir", "--pch-dir", Takes::value, OptionRole::precompiled},
     {"-create-pch", "--create-pch", Takes::value, OptionRole::precompiled},
     {"-use-pch", "--use-pch", Takes::value, OptionRole::precompiled},
     {"-o", "--output-file", Takes::value, OptionRole::output},
-    {"-optf", "--options-file", Takes::value, OptionRole::unsupported},
-    {"-odir", "--output-directory", Takes::value, OptionRole::unsupported},
+    {"-optf", "--options-file", Takes::value, OptionRole::options_file},
+    {"-odir", "--output-directory", Takes::value, OptionRole::output},
     {"-run", "--run", Takes::nothing, OptionRole::unsupported},
     {"-dryrun", "--dryrun", Takes::nothing, OptionRole::unsupported},
-    {"-M", "--generate-dependencies", Takes::nothing, OptionRole::unsupported},
-    {"-MM", "--generate-nonsystem-dependencies", Takes::nothing, OptionRole::unsupported},
-    {"-MD", "--generate-dependencies-with-compile", Takes::nothing, OptionRole::unsupported},
+    {"-M", "--generate-dependencies", Takes::nothing, OptionRole::dependencies},
+    {"-MM", "--generate-nonsystem-dependencies", Takes::nothing, OptionRole::dependencies},
+    {"-MD", "--generate-dependencies-with-compile", Takes::nothing, OptionRole::dependencies},
     {"-MMD", "--generate-nonsystem-dependencies-with-compile", Takes::nothing,
-     OptionRole::unsupported},
+     OptionRole::dependencies},
+    {"-MF", "--dependency-output", Takes::value, OptionRole::dependencies},
+    {"-MT", "--dependency-target-name", Takes::value, OptionRole::dependencies},
+    {"-MP", "--generate-dependency-targets", Takes::nothing, OptionRole::dependencies},
     {"-cuda", "--cuda", Takes::nothing, OptionRole::unsupported},
     // These are listed so that a value of theirs is not taken for an option or for a file.
-    {"-D", "--define-macro", Takes::value, OptionRole::other},
+    {"-D", "--define-macro", Takes::joined, OptionRole::other},
     {"-Xcompiler", "--compiler-options", Takes::value, OptionRole::other},
     {"-Xlinker", "--linker-options", Takes::value, OptionRole::other},
     {"-Xnvlink", "--nvlink-options", Takes::value, OptionRole::other},
@@ -68,7 +62,7 @@ std::optional<std::string_view> attached_value(const Spelling& spelling, std::st
     if (rest.front() == '=' || rest.front() == ' ') {
       return trim(rest.substr(1));
     }
-    if (name == "-I" || name == "-L" || name == "-D") {
+    if (spelling.takes == Takes::joined && name == spelling.short_name) {
       return rest;
     }
   }
@@ -94,7 +88,8 @@ bool has_target_name(std::string_view value) {
 }
 
 /// The option that begins at `words[next]`, which then moves past it.
-Option take_option(const std::vector<std::string>& words, std::size_t& next) {
+Option take_option(std::span<const Spelling> known_options, const std::vector<std::string>& words,
+                   std::size_t& next) {
   const std::string& word = words[next++];
   for (const Spelling& spelling : known_options) {
     const auto value = attached_value(spelling, trim(word));
@@ -104,7 +99,7 @@ Option take_option(const std::vector<std::string>& words, std::size_t& next) {
 
     Option option{spelling.role, std::string(spelling.long_name), std::string(*value), {word}};
     const bool is_bare = word == spelling.short_name || word == spelling.long_name;
-    if (spelling.takes == Takes::value && is_bare && next < words.size()) {
+    if (spelling.takes != Takes::nothing && is_bare && next < words.size()) {
       option.value = option.words.emplace_back(words[next++]);
     }
     return option;
@@ -122,9 +117,10 @@ bool is_list_of_paths(const Option& option) {
 }  // namespace
 
 std::vector<Option> parse_options(const Tool& tool, const std::vector<std::string>& words) {
+  const std::span<const Spelling> known = tool.spellings.empty() ? nvidia_options : tool.spellings;
   std::vector<Option> options;
   for (std::size_t next = 0; next < words.size();) {
-    Option option = take_option(words, next);
+    Option option = take_option(known, words, next);
     if (tool.takes_lists && is_list_of_paths(option)) {
       for (const std::string_view item : split(option.value, ',')) {
         options.push_back(with_value(option, std::string(item)));
@@ -144,6 +140,9 @@ Option with_value(Option option, std::string value) {
   // NVVM and nvJitLink know only the short name.
   const std::string name = option.name == "--gpu-architecture" ? "-arch" : option.name;
   option.words = {name + "=" + value};
+  if (!option.name.starts_with("--")) {
+    option.words = {name, value};  // GCC's have no long form.
+  }
   option.value = std::move(value);
   return option;
 }
@@ -164,6 +163,8 @@ std::vector<std::string> keyed_options(const std::vector<Option>& options) {
     switch (option.role) {
       case OptionRole::other:
       case OptionRole::output:
+      case OptionRole::dependencies:
+      case OptionRole::options_file:
       case OptionRole::unsupported:
         keyed.insert(keyed.end(), option.words.begin(), option.words.end());
         break;
@@ -184,6 +185,7 @@ std::vector<std::string> keyed_options(const std::vector<Option>& options) {
       case OptionRole::system_include:
       case OptionRole::inert:
       case OptionRole::precompiled:
+      case OptionRole::place:
         break;
     }
   }

@@ -12,6 +12,9 @@
 
 namespace kp::record {
 
+/// Where a program minds the order of files and options, this stands in its options for each input.
+inline constexpr std::string_view file_mark = "<file>";
+
 enum class OptionRole {
   other,
   include,          ///< A folder to search for headers.
@@ -22,8 +25,24 @@ enum class OptionRole {
   tool,         ///< Names a program, whose folder does not matter.
   inert,        ///< Has no effect on the code.
   precompiled,  ///< Hides which headers were read, and has no effect on the code.
+  place,        ///< Names a folder that the compiler needs, and that may move.
   output,
+  dependencies,  ///< Asks for make rules that list the headers.
+  options_file,
   unsupported,  ///< Reads or writes files that a recording cannot follow.
+};
+
+enum class Takes {
+  nothing,
+  value,   ///< In the next word, or after "=".
+  joined,  ///< That, or straight after the name, as in -Ifolder.
+};
+
+struct Spelling {
+  std::string_view short_name;
+  std::string_view long_name;
+  Takes takes;
+  OptionRole role;
 };
 
 struct Option {
@@ -36,7 +55,7 @@ struct Option {
 std::vector<Option> parse_options(const Tool& tool, const std::vector<std::string>& words);
 std::vector<Option> options_of(const Call& call);
 
-/// An option whose words are "name=value".
+/// The same option with another value.
 Option with_value(Option option, std::string value);
 
 std::vector<std::string> words_of(const std::vector<Option>& options);

@@ -120,6 +120,7 @@ auto HeaderCheck::retrace(const std::vector<HeaderSearch>& searches) -> Retrace 
       }
 
       result.confirmed[search.digest].insert(last_part_of(search.name));
+      confirmed_.push_back(found->path);
       if (searches_from(search.to).empty()) {
         continue;
       }
@@ -174,6 +175,7 @@ std::optional<fs::path> HeaderCheck::find_change_by_name(const HeaderUse& use,
     if (expected != use.used.end() && *expected == found->digest) {
       ++expected;
       matched = folder;
+      confirmed_.push_back(found->path);
     } else if (folder != matched) {  // The source's folder may be listed twice.
       return found->path;
     }

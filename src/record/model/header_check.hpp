@@ -25,6 +25,9 @@ class HeaderCheck {
   /// Whether every header that was read is here, changed or not.
   bool finds_all(const Manifest& manifest);
 
+  /// The headers that the checks so far have found to be as recorded. Some may be listed twice.
+  const std::vector<std::string>& confirmed() const { return confirmed_; }
+
  private:
   struct Found {
     std::string path;
@@ -72,6 +75,7 @@ class HeaderCheck {
   std::optional<SearchPath> path_;
   std::vector<Folder*> searched_;  // Those of `path_`.
   std::map<std::string, Folder> open_;
+  std::vector<std::string> confirmed_;
 };
 
 }  // namespace kp::record

@@ -49,7 +49,7 @@ std::string python_function_name(std::string_view symbol) {
 
 std::string label_for(const Call& call, const Identity& identity) {
   std::string kernel;
-  if (!identity.symbols.empty()) {
+  if (!identity.symbols.empty() && !call.tool().is_program()) {
     kernel = python_function_name(identity.symbols.front());
   } else if (!call.inputs.empty()) {
     kernel = name_after(call.inputs.front().content, call.tool().kernel_marker);
@@ -68,11 +68,15 @@ std::string label_for(const Call& call, const Identity& identity) {
 
 }  // namespace
 
+void hash_source(const Call& call, const Input& input, Hasher& hasher) {
+  hasher.add(input.kind).add(input.kind == input_kind::header ? input.name : "");
+  hasher.add(input.digest).add(contains(input.content, "__FILE__") ? lasting_name(call) : "");
+}
+
 void hash_sources(const Call& call, const FindProduct& /*find_product*/, Hasher& hasher,
                   Identity& /*identity*/) {
   for (const Input& input : call.inputs) {
-    hasher.add(input.kind).add(input.kind == input_kind::header ? input.name : "");
-    hasher.add(input.digest).add(contains(input.content, "__FILE__") ? lasting_name(call) : "");
+    hash_source(call, input, hasher);
   }
 }
 

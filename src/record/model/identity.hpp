@@ -13,12 +13,13 @@
 
 namespace kp::record {
 
-/// Code that an earlier call of this process produced. A link is keyed by where such inputs
-/// came from, as their bytes change with the target and with Numba's names.
+/// Code that an earlier call produced. A link is keyed by where such inputs came
+/// from, as their bytes change with the target and with Numba's names.
 struct Product {
   std::string origin;    ///< "KEY/LINEAGE/OUTPUT" of the recording.
   int architecture = 0;  ///< The one that was asked for.
   std::vector<std::string> symbols;
+  std::optional<Target> target;  ///< What a program's product was built for.
 };
 
 using FindProduct = std::function<std::optional<Product>(const Input&)>;
@@ -37,8 +38,9 @@ struct Identity {
   std::uint64_t input_bytes = 0;
 
   /// Digests of NVVM's lazy modules, which is to say libdevice. A placeholder's is empty.
+  /// For a program, those of the libraries that `-l` names. It is empty unless one is static.
   std::vector<std::string> libraries;
-  /// Names that change from run to run. Calls with one key list them in matching order.
+  /// Names or paths that change from run to run. Calls with one key list them in matching order.
   std::vector<std::string> symbols;
   /// For each input of a link, its `Product::origin`, or nothing if it is keyed by content.
   std::vector<std::string> origins;
@@ -49,7 +51,10 @@ struct Identity {
 
 Identity identify(const Call& call, const FindProduct& find_product = {});
 
-/// `Tool::hash_inputs` for source text. Its name counts only if it may reach the code.
+/// The call's name counts only if it may reach the code.
+void hash_source(const Call& call, const Input& input, Hasher& hasher);
+
+/// `Tool::hash_inputs` for source text.
 void hash_sources(const Call& call, const FindProduct& find_product, Hasher& hasher,
                   Identity& identity);
 

@@ -85,12 +85,13 @@ std::string encode_manifest(const Manifest& manifest) {
   const auto marks = flat::write_texts(builder, manifest.folder_marks);
   const auto lowered_names = flat::write_map(builder, manifest.lowered_names);
   const auto searches = flat::write_list(builder, manifest.searches, write_header_search);
+  const auto instruction_sets = flat::write_texts(builder, manifest.instruction_sets);
   return flat::finish(
       builder, schema::CreateRecordingManifest(
                    builder, manifest_version, compiler, static_cast<std::uint8_t>(manifest.step),
                    key, target, label, options, expressions, inputs_digest, identity.input_bytes,
                    libraries, symbols, origins, lineage, headers, marks, manifest.status,
-                   lowered_names, manifest.alias, searches));
+                   lowered_names, manifest.alias, searches, instruction_sets));
 }
 
 Manifest decode_manifest(const std::string& bytes) {
@@ -121,6 +122,7 @@ Manifest decode_manifest(const std::string& bytes) {
       .lowered_names = flat::read_map(stored.lowered_names()),
       .alias = stored.alias(),
       .searches = flat::read_list(stored.searches(), read_header_search),
+      .instruction_sets = read_texts(stored.instruction_sets()),
   };
 }
 
@@ -208,6 +210,15 @@ Parts read_outputs(const Archive& pack, const StoredRecording& recording) {
     }
   }
   return outputs;
+}
+
+std::optional<std::string> find_setting(const Archive& pack, const char* kind,
+                                        std::string_view name) {
+  const auto entry = pack.find({setting_section, kind + std::string(name)});
+  if (!entry) {
+    return std::nullopt;
+  }
+  return entry->links.empty() ? "" : entry->links.front();
 }
 
 Facts facts_of(const Entry& compiler) {

@@ -8,6 +8,7 @@
 //     section "recorded compiler", name FILE: links NAME=VALUE, the answers to version queries
 //     section "recorded file", name PATH:     part "content" or "source"
 //     section "recorded header", name DIGEST: part "source"
+//     section "recorded setting", name KIND/NAME: one link, its value
 
 #include <map>
 #include <string>
@@ -22,6 +23,18 @@ inline constexpr const char* recording_section = "recording";
 inline constexpr const char* compiler_section = "recorded compiler";
 inline constexpr const char* file_section = "recorded file";
 inline constexpr const char* header_section = "recorded header";
+inline constexpr const char* setting_section = "recorded setting";
+
+/// How the names of settings begin.
+namespace setting {
+/// A name by which a program was called, such as "g++-12". A replay supplies it.
+inline constexpr const char* program = "program/";
+/// A variable that named one of those, such as CXX.
+inline constexpr const char* variable = "variable/";
+/// A framework whose cache was recorded with its `cache_settings`. The value is not empty if its
+/// adapter took part, and so will ask for each entry.
+inline constexpr const char* cache = "cache/";
+}  // namespace setting
 
 inline constexpr const char* manifest_label = "manifest";
 inline constexpr const char* source_label = "source";
@@ -46,6 +59,8 @@ struct Manifest {
   bool alias = false;
   /// How the headers were found, sorted by `from`. Recordings of release 0.1.0 have none.
   std::vector<HeaderSearch> searches;
+  /// If it was built with `-march=native`, those of that processor, sorted.
+  std::vector<std::string> instruction_sets;
 
   /// "TARGET/LINEAGE/", with "any" for no target.
   std::string prefix() const;
@@ -87,5 +102,9 @@ std::vector<StoredRecording> read_recordings(const Archive& pack);
 Parts read_outputs(const Archive& pack, const StoredRecording& recording);
 
 Facts facts_of(const Entry& compiler);
+
+/// `kind` is one of those in `setting`.
+std::optional<std::string> find_setting(const Archive& pack, const char* kind,
+                                        std::string_view name);
 
 }  // namespace kp::record

@@ -91,6 +91,21 @@ std::string rename_in_text(std::string_view text, const Renames& renames) {
   return result.append(text.substr(done));
 }
 
+std::string rename_in_place(std::string bytes, const Renames& renames) {
+  const std::string original = bytes;
+  for (const auto& [old_name, new_name] : renames) {
+    if (old_name.empty() || old_name.size() != new_name.size()) {
+      fail(ErrorKind::corrupt, "A recording lists a folder of {} bytes, and its request one of {}.",
+           old_name.size(), new_name.size());
+    }
+    for (std::size_t at = 0; (at = original.find(old_name, at)) != original.npos;
+         at += old_name.size()) {
+      bytes.replace(at, old_name.size(), new_name);
+    }
+  }
+  return bytes;
+}
+
 std::string rename_in_cubin(std::string_view cubin, const Renames& renames) {
   auto header = load_record<Elf64_Ehdr>(cubin);
   auto sections = load_table<Elf64_Shdr>(cubin, header.e_shoff, header.e_shnum);

@@ -57,6 +57,13 @@ class SearchPathReader {
     return finish();
   }
 
+  SearchPath read_for_host() {
+    read_host_flags(call_.options, /*are_late=*/false);
+    read_path_variables();
+    demote_system_folders();
+    return finish();
+  }
+
  private:
   SearchPath finish() {
     std::ranges::stable_sort(path_.folders, {}, &SearchFolder::tier);
@@ -111,7 +118,7 @@ class SearchPathReader {
       }
 
       for (const std::string_view name : pre_include_flags) {
-        if (const auto file = host_flag_value(name, words, index)) {
+        if (const auto file = host_flag_value(name, words, index); file && file != file_mark) {
           add_pre_include(*file);
         }
       }
@@ -136,6 +143,10 @@ class SearchPathReader {
   void read_variables() {
     read_host_flags(shell_words(variable("INCLUDES")), /*are_late=*/true);
     read_host_flags(shell_words(variable("SYSTEM_INCLUDES")), /*are_late=*/true);
+    read_path_variables();
+  }
+
+  void read_path_variables() {
     read_list(variable("CPATH"), Tier::late_include);
     read_list(variable(compiles_c(call_) ? "C_INCLUDE_PATH" : "CPLUS_INCLUDE_PATH"),
               Tier::late_system);
@@ -224,6 +235,9 @@ bool compiles_c(const Call& call) {
   const auto names_language = [](const std::string& word) {
     return word.starts_with("-x") || word.starts_with("--x");
   };
+  if (call.tool().is_of_host) {
+    return std::ranges::any_of(call.inputs, is_c);  // Its inputs' kinds are their languages.
+  }
   return std::ranges::any_of(call.inputs, is_c) &&
          std::ranges::none_of(call.options, names_language);
 }
@@ -238,6 +252,10 @@ SearchPath nvrtc_search_path(const Call& call) {
 
 SearchPath nvcc_search_path(const Call& call) {
   return SearchPathReader(call).read_for_nvcc();
+}
+
+SearchPath host_search_path(const Call& call) {
+  return SearchPathReader(call).read_for_host();
 }
 
 std::vector<fs::path> option_folders(const Call& call) {
@@ -280,6 +298,12 @@ std::vector<fs::path> search_folders(const Call& call) {
   for (SearchFolder& folder : search_path(call).folders) {
     if (std::find(folders.begin() + 1, folders.end(), folder.path) == folders.end()) {
       folders.push_back(std::move(folder.path));
+    }
+  }
+  for (const Input& input : call.inputs) {
+    const fs::path folder = tidy_path(call.working_folder, fs::path(input.name).parent_path());
+    if (is_source_extension(input.kind) && std::ranges::count(folders, folder) == 0) {
+      folders.push_back(folder);
     }
   }
   return folders;

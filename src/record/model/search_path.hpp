@@ -1,7 +1,7 @@
 #pragma once
 
 // Where a call makes its compiler look for headers. A replay has no compiler to ask, so this
-// follows the rules of NVRTC, and of GCC as nvcc calls it.
+// follows the rules of NVRTC, and of GCC, whether nvcc calls it or the application.
 
 #include <array>
 #include <cstdint>
@@ -81,15 +81,17 @@ SearchPath search_path(const Call& call);
 SearchPath nvrtc_search_path(const Call& call);
 /// Those of nvcc, whose host compiler has flags and variables of its own.
 SearchPath nvcc_search_path(const Call& call);
+/// Those of GCC and Clang.
+SearchPath host_search_path(const Call& call);
 
-/// Whether nvcc takes the source for C, which has other folders than C++.
+/// Whether a program takes the source for C, which has other folders than C++.
 bool compiles_c(const Call& call);
 
 /// The source's folder, and those that the compiler's own options name. Stored recordings refer to
 /// these by position, so neither the choice nor the order may change.
 std::vector<fs::path> option_folders(const Call& call);
 
-/// Those, and then every other folder of the search path.
+/// Those, and then every other folder of the search path, and those of further sources.
 std::vector<fs::path> search_folders(const Call& call);
 
 /// Whether NVRTC writes `file` by itself, as one of its bundled headers.

@@ -12,6 +12,7 @@ namespace kp::record {
 namespace {
 
 constexpr const char* python_hook_folder = "kernelpack-python";
+constexpr const char* host_programs_folder = "kernelpack-host";
 
 /// Takes the paths that end so out of a list such as PATH.
 void remove_from_list(Environment& variables, const char* name, std::string_view ending) {
@@ -41,6 +42,14 @@ fs::path Session::toolkit() const {
   return folder_ / KERNELPACK_TOOLKIT_FOLDER;
 }
 
+fs::path Session::host_programs() const {
+  return toolkit() / host_programs_folder;
+}
+
+fs::path Session::entry_mark(std::string_view framework, const fs::path& entry) const {
+  return entry_marks() / Hasher().add(framework).add(entry.native()).finish().hex();
+}
+
 fs::path Session::provided() const {
   return folder_ / KERNELPACK_PROVIDED_FOLDER;
 }
@@ -63,6 +72,11 @@ void Session::deposit(const fs::path& file, std::string_view bytes) {
 
 void Session::leave_mark(const fs::path& file) {
   const std::ofstream emptied(file);
+}
+
+void Session::add_setting(const char* kind, const std::string& name, std::string_view value) const {
+  fs::create_directories(settings() / kind);
+  deposit(settings() / kind / name, value);
 }
 
 void Session::add_note(std::string_view message, std::string_view subject) const {
@@ -118,11 +132,12 @@ Environment environment_without_stand_ins() {
   Environment variables = current_environment();
   for (const char* name :
        {variable::replay, variable::replay_key, variable::fallback, variable::keep_source,
-        KERNELPACK_SESSION_VARIABLE, KERNELPACK_PROGRAM_VARIABLE}) {
+        variable::strict, KERNELPACK_SESSION_VARIABLE, KERNELPACK_PROGRAM_VARIABLE}) {
     variables.erase(name);
   }
   remove_from_list(variables, "LD_AUDIT", KERNELPACK_REDIRECTOR_FILE);
   remove_from_list(variables, "PYTHONPATH", python_hook_folder);
+  remove_from_list(variables, "PATH", host_programs_folder);
   return variables;
 }
 

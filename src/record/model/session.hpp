@@ -22,6 +22,7 @@ inline constexpr const char* replay_key = "KERNELPACK_REPLAY_KEY";
 inline constexpr const char* fallback = "KERNELPACK_FALLBACK";
 // The rest are private. A session with no pack to replay is a recording.
 inline constexpr const char* keep_source = "KERNELPACK_SESSION_SOURCE";
+inline constexpr const char* strict = "KERNELPACK_SESSION_STRICT";
 }  // namespace variable
 
 /// This process's environment without what a launcher added to bring in the stand-ins.
@@ -35,6 +36,8 @@ class Session {
 
   /// Laid out as a CUDA toolkit, with stand-ins and placeholders.
   fs::path toolkit() const;
+  /// Stand-ins for the host's programs, to go on PATH.
+  fs::path host_programs() const;
   /// Links to the stand-ins that are found even where there is no real library.
   fs::path provided() const;
   /// Links to the real libraries that the application loaded, by their file names.
@@ -43,6 +46,15 @@ class Session {
   fs::path facts() const { return folder_ / "facts"; }
   fs::path headers() const { return folder_ / "headers"; }
   fs::path caches() const { return folder_ / "caches"; }
+  /// For each framework whose adapter is to take part, a file that names its cache.
+  fs::path adapters() const { return folder_ / "adapters"; }
+  /// What is to be a pack's settings, under their names.
+  fs::path settings() const { return folder_ / "settings"; }
+  /// For each file that a program has made, where it came from, under its digest.
+  fs::path products() const { return folder_ / "products"; }
+  fs::path entry_marks() const { return folder_ / "entries"; }
+  /// Exists once an adapter has been given that entry of its cache, and says where it came from.
+  fs::path entry_mark(std::string_view framework, const fs::path& entry) const;
   /// Goes on the application's PYTHONPATH.
   fs::path python_hook() const;
   fs::path warp() const { return folder_ / "warp"; }
@@ -50,7 +62,7 @@ class Session {
   fs::path loss_mark() const { return folder_ / "loss"; }
   /// Exists as long as every note could be left.
   fs::path whole_mark() const;
-  /// Written whenever a stand-in for nvcc has had trouble with the shared store.
+  /// Written whenever a stand-in for a program has had trouble with the shared store.
   fs::path store_trouble() const { return folder_ / "store trouble"; }
 
   /// Writes a file, unless another process has.
@@ -58,6 +70,9 @@ class Session {
 
   /// Makes an empty file, or gives it the time of now. It does nothing if it cannot.
   static void leave_mark(const fs::path& file);
+
+  /// `kind` is one of those in `setting`.
+  void add_setting(const char* kind, const std::string& name, std::string_view value = "") const;
 
   /// Leaves a message for the launcher: a miss, or why something was not recorded.
   void add_note(std::string_view message, std::string_view subject) const;

@@ -21,11 +21,24 @@ struct Compilation {
   std::string unrepeatable;
 };
 
-/// A program's command line, as a call and the file that its reply goes to.
+/// What `-MD` and its like ask for.
+struct MakeRules {
+  fs::path file;       ///< Empty for standard output.
+  std::string target;  ///< As it is to be written.
+  bool has_phony_targets = false;
+};
+
+/// A program's command line, as a call and the files that its reply goes to.
 struct Invocation {
   Call call;
-  fs::path output_file;  ///< Empty for standard output.
+  const char* product = nullptr;  ///< The label of the output that is handed over, if one is.
+  fs::path output_file;           ///< Empty for standard output.
+  bool is_executable = false;
+  std::optional<MakeRules> rules;
+
   std::string obstacle;  ///< Why it cannot be recorded, if it cannot.
+  /// It asks what is installed here, or is a step of a compiler that is left alone.
+  bool is_local = false;
 };
 
 struct Tool {
@@ -38,6 +51,8 @@ struct Tool {
 
   // How a call is identified. Packs hold the keys, so a released tool's never change.
 
+  /// The options that are understood, if they are not spelled as NVIDIA's are.
+  std::span<const Spelling> spellings;
   /// Whether "-Ia,b" names two folders.
   bool takes_lists = false;
   std::string (*digest_input)(std::string_view content) = content_digest;
@@ -56,10 +71,12 @@ struct Tool {
   Compilation (*run)(const fs::path& real, const Call&) = nullptr;
   /// For a library: asks it all that can be asked without compiling.
   Facts (*survey)(const fs::path& real) = nullptr;
-  /// For a program, whose inputs are files: what its arguments ask for, and how it hands over the
-  /// product of a call that succeeded.
-  Invocation (*read_arguments)(const Compiler&, const std::vector<std::string>&) = nullptr;
-  void (*deliver)(const Invocation&, const Reply&) = nullptr;
+  /// For a program, whose inputs are files: what its arguments ask for. That is one invocation,
+  /// or one for each source if each gives a file of its own.
+  std::vector<Invocation> (*read_arguments)(const Compiler&,
+                                            const std::vector<std::string>&) = nullptr;
+  /// The ways to ask a program for its version, whose answers every recording of it has.
+  std::span<const std::string_view> version_queries;
 
   // How it is retargeted and replayed.
 
@@ -67,6 +84,10 @@ struct Tool {
   void (*retarget)(Call&, Target) = replace_target;
   /// Whether a compile to a cubin also gives the PTX that it went through.
   bool gives_ptx_with_cubin = false;
+  /// Whether a program's call that names no target has that of the code among its inputs.
+  bool takes_target_from_inputs = false;
+  /// Whether it is one of the host's programs, and not of a CUDA toolkit.
+  bool is_of_host = false;
   /// The status of a compile that failed, which a miss has too.
   int failure_status = 1;
 
@@ -85,5 +106,7 @@ std::span<const Compiler> compilers();
 const Compiler* find_compiler(std::string_view file_name);
 /// Throws instead.
 const Compiler& compiler_named(std::string_view file_name);
+/// The program that is installed under that name, as g++ may be as "g++-12". Null if none is.
+const Compiler* find_program(const std::string& file_name);
 
 }  // namespace kp::record

@@ -55,20 +55,13 @@ function(add_program name entry)
   add_executable(kernelpack_${name} program.c)
   set_target_properties(kernelpack_${name} PROPERTIES
     OUTPUT_NAME ${name} INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
-  target_compile_definitions(kernelpack_${name} PRIVATE ENTRY=${entry} FILE_NAME="${name}")
+  target_compile_definitions(kernelpack_${name} PRIVATE ENTRY=${entry})
   target_link_libraries(kernelpack_${name} PRIVATE kernelpack_engine)
   place_in_toolkit(kernelpack_${name} bin)
 endfunction()
 
 add_program(rebuild kernelpack_engine_rebuild)
-
-# The compilers that are programs, which the redirector knows by their names.
-set(programs nvcc)
-foreach(name IN LISTS programs)
-  add_program(${name} kernelpack_engine_program)
-endforeach()
-list(JOIN programs "\",\"" names)
-target_compile_definitions(kernelpack_redirector PRIVATE PROGRAM_NAMES="${names}")
+add_program(nvcc kernelpack_engine_program)
 
 # Frameworks refuse to start without these, though a replay never compiles them.
 foreach(name IN ITEMS include/cuda_runtime.h include/cuda_device_runtime_api.h
@@ -78,4 +71,9 @@ endforeach()
 
 configure_file(${PROJECT_SOURCE_DIR}/python/kernelpack/_sitecustomize.py
   ${toolkit}/python/sitecustomize.py COPYONLY)
-install(DIRECTORY ${toolkit}/include ${toolkit}/nvvm ${toolkit}/python DESTINATION ${installed_toolkit})
+foreach(name IN ITEMS __init__ inductor jax triton)
+  configure_file(${PROJECT_SOURCE_DIR}/python/kernelpack/_adapters/${name}.py
+    ${toolkit}/python/adapters/${name}.py COPYONLY)
+endforeach()
+install(DIRECTORY ${toolkit}/include ${toolkit}/nvvm ${toolkit}/python DESTINATION ${installed_toolkit}
+  PATTERN __pycache__ EXCLUDE)

@@ -28,6 +28,10 @@ uintptr_t kernelpack_engine_call(const char* file_name, const char* path, const 
 int kernelpack_engine_program(const char* file_name, int count, char** arguments);
 int kernelpack_engine_rebuild(const char* file_name, int count, char** arguments);
 
+/// The engine's entry for a framework's adapter, which asks for one of the actions of
+/// engine/cache_entry.cpp to be done to `subject`. Says whether it was.
+bool kernelpack_engine_cache(const char* action, const char* framework, const char* subject);
+
 /// The redirector's entry for a process that it does not audit. From now on `dlopen` gives
 /// stand-ins for compilers. False if the system does not allow that.
 bool kernelpack_redirect_dlopen(const char* session_folder);

@@ -10,8 +10,10 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
+#include "record/stand_ins/program_names.h"
 #include "record/stand_ins/redirection.h"
 #include "record/stand_ins/static_tls.h"
 #include "toolchain/stand_in_layout.h"
@@ -56,15 +58,26 @@ EXPORTED void la_activity(uintptr_t* cookie, unsigned flag) {
   has_started = has_started || flag == LA_ACT_CONSISTENT;
 }
 
-/// Whether there is a stand-in for the program of that name. The build lists them.
-static bool is_compiler_program(const char* name) {
-  static const char* const names[] = {PROGRAM_NAMES};
-  for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
-    if (strcmp(name, names[i]) == 0) {
-      return true;
-    }
+/// Becomes the session's stand-in for this program, if it has one.
+static void become_stand_in(char** arguments) {
+  Path program = {""};
+  if (readlink("/proc/self/exe", program.text, sizeof program.text - 1) < 0 ||
+      program_family(basename(program.text)) == NULL || starts_with(program.text, session.text)) {
+    return;
   }
-  return false;
+
+  // A driver goes by the name that it was called by: clang++ is a link to clang.
+  const char* called = (const char*)getauxval(AT_EXECFN);
+  if (called == NULL || program_family(basename(called)) == NULL) {
+    called = program.text;
+  }
+  const Path stand_in =
+      make_path("%s/" KERNELPACK_TOOLKIT_FOLDER "/" KERNELPACK_WATCHED_FOLDER "/%s", session.text,
+                program_family(basename(called)));
+  if (access(stand_in.text, X_OK) == 0) {
+    setenv(KERNELPACK_PROGRAM_VARIABLE, called, 1);
+    execv(stand_in.text, arguments);
+  }
 }
 
 /// glibc passes a library's constructors the arguments of `main`.
@@ -73,14 +86,7 @@ __attribute__((constructor)) static void start(int count, char** arguments) {
   program_arguments = arguments;
   const char* folder = getenv(KERNELPACK_SESSION_VARIABLE);
   session = make_path("%s", folder != NULL ? folder : "");
-
-  Path program = {""};
-  if (folder == NULL || readlink("/proc/self/exe", program.text, sizeof program.text - 1) < 0 ||
-      !is_compiler_program(basename(program.text)) || starts_with(program.text, session.text)) {
-    return;
+  if (folder != NULL) {
+    become_stand_in(arguments);
   }
-  setenv(KERNELPACK_PROGRAM_VARIABLE, program.text, 1);
-  const Path stand_in =
-      make_path("%s/" KERNELPACK_TOOLKIT_FOLDER "/bin/%s", session.text, basename(program.text));
-  execv(stand_in.text, arguments);
 }

@@ -3,14 +3,25 @@
 #include "record/tools/nvcc.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <fstream>
 
+#include "record/model/host_flags.hpp"
+#include "record/tools/program_arguments.hpp"
+#include "record/tools/program_inputs.hpp"
+#include "record/tools/program_run.hpp"
 #include "record/tools/tools.hpp"
 #include "system/text.hpp"
 
 namespace kp::record {
 namespace {
+
+/// What nvcc is asked to make.
+struct NvccPhase {
+  std::string_view short_name;
+  std::string_view long_name;
+  const char* extension;  ///< Of the file that it makes.
+  const char* label;
+  const char* linked_file = nullptr;  ///< If it is a link, the file that it makes unless told.
+};
 
 /// The first that a command names applies. The last is for one that names none.
 constexpr std::array nvcc_phases = {
@@ -23,9 +34,26 @@ constexpr std::array nvcc_phases = {
     NvccPhase{"-c", "--compile", ".o", output::file},
     NvccPhase{"-dc", "--device-c", ".o", output::file},
     NvccPhase{"-dw", "--device-w", ".o", output::file},
-    NvccPhase{"-dlink", "--device-link", ".o", output::file},
-    NvccPhase{"", "", "", output::file},
+    NvccPhase{"-dlink", "--device-link", ".o", output::file, "a_dlink.o"},
+    NvccPhase{"", "", "", output::file, "a.out"},
 };
+
+constexpr std::string_view nvcc_version_queries[] = {"--version"};
+
+const NvccPhase& nvcc_phase(const std::vector<Option>& options) {
+  const auto is_named = [&](const NvccPhase& phase) {
+    return std::ranges::any_of(options, [&](const Option& option) {
+      return option.name == phase.short_name || option.name == phase.long_name;
+    });
+  };
+  return *std::find_if(nvcc_phases.begin(), nvcc_phases.end() - 1, is_named);
+}
+
+/// `-dlink` goes with other phases too.
+bool nvcc_links(const std::vector<Option>& options) {
+  return nvcc_phase(options).linked_file != nullptr ||
+         has_option(words_of(options), {"-dlink", "--device-link"});
+}
 
 /// The words of one of nvcc's variables. Quotes hold a word together, and stay for nvcc to read.
 std::vector<std::string> words_in_variable(const char* name) {
@@ -60,39 +88,26 @@ bool is_input_file(const Option& option) {
   return is_known && !option.name.starts_with('-') && is_file(option.name);
 }
 
-bool names_library(const Option& option) {
-  const bool is_harmless =
-      has_option(option.words, {"-lineinfo", "-lcudadevrt", "-lcudart", "-lto"});
-  return option.role == OptionRole::other &&
-         (option.name.starts_with("--library") || (option.name.starts_with("-l") && !is_harmless));
-}
-
 /// Whether an option brings in something that the call would not describe.
-bool is_obstacle(const Option& option, bool links) {
+bool is_obstacle(const Option& option) {
   const bool is_other_file =
       option.name == "-" || (!option.name.starts_with('-') && is_file(option.name));
   const bool is_this_gpu = option.role == OptionRole::architecture && option.value == "native";
-  return option.role == OptionRole::unsupported || is_other_file || is_this_gpu ||
-         (links && names_library(option));
+  return option.role == OptionRole::unsupported || is_other_file || is_this_gpu;
 }
 
-Invocation read_nvcc_arguments(const Compiler& nvcc, const std::vector<std::string>& arguments) {
-  const std::vector<std::string> words = with_flags_from_environment(arguments);
-  const NvccPhase& phase = nvcc_phase(words);
-  const bool links = phase.short_name.empty() || has_option(words, {"-dlink", "--device-link"});
-
-  Invocation invocation{.call = {.compiler = &nvcc,
-                                 .working_folder = fs::current_path(),
-                                 .variables = current_header_variables()}};
+Invocation read_nvcc_command(const Compiler& nvcc, const std::vector<Option>& options) {
+  Invocation invocation = start_invocation(nvcc);
   Call& call = invocation.call;
-  for (const Option& option : parse_options(nvcc_tool, words)) {
+  fs::path output_folder;
+  for (const Option& option : options) {
     if (option.role == OptionRole::output) {
-      invocation.output_file = option.value;
+      (option.name == "--output-file" ? invocation.output_file : output_folder) = option.value;
     } else if (is_input_file(option)) {
       call.add_input(fs::path(option.name).extension(), option.name, read_file(option.name));
-    } else if (is_obstacle(option, links)) {
+    } else if (is_obstacle(option)) {
       invocation.obstacle = "of " + join(option.words, " ");
-    } else {
+    } else if (option.role != OptionRole::dependencies) {
       call.options.insert(call.options.end(), option.words.begin(), option.words.end());
     }
   }
@@ -101,46 +116,106 @@ Invocation read_nvcc_arguments(const Compiler& nvcc, const std::vector<std::stri
   }
 
   call.name = call.inputs.front().name;
-  const bool names_output = !invocation.output_file.empty();
-  if (std::ranges::count_if(call.inputs, is_source_extension, &Input::kind) > 1) {
-    invocation.obstacle = "it has several source files";
-  } else if (!names_output && (links || call.inputs.size() > 1)) {
-    invocation.obstacle = "it names no output file";
-  } else if (!names_output && phase.label != output::preprocessed) {
-    invocation.output_file = fs::path(call.name).stem().concat(phase.extension);
+  const NvccPhase& phase = nvcc_phase(options);
+  invocation.product = phase.label;
+  invocation.is_executable = phase.short_name.empty();
+  if (invocation.output_file.empty() && phase.label != output::preprocessed) {
+    if (phase.linked_file != nullptr) {
+      invocation.output_file = output_folder / phase.linked_file;
+    } else {
+      const fs::path stem = nvcc_links(options) ? "a_dlink" : fs::path(call.name).stem();
+      invocation.output_file = (output_folder / stem).concat(phase.extension);
+    }
   }
+  plan_rules(options, invocation);
   return invocation;
 }
 
-void deliver_nvcc_output(const Invocation& invocation, const Reply& reply) {
-  const Call& call = invocation.call;
-  if (call.inputs.empty()) {
-    return;
+std::vector<Invocation> read_nvcc_arguments(const Compiler& nvcc,
+                                            const std::vector<std::string>& arguments) {
+  std::vector<Option> options = read_options(nvcc_tool, with_flags_from_environment(arguments));
+  if (asks_only_for_rules(options)) {
+    options.push_back({.name = "-E", .words = {"-E"}});
+  }
+  if (nvcc_links(options)) {
+    return {read_nvcc_command(nvcc, options)};
   }
 
-  const NvccPhase& phase = nvcc_phase(call.options);
-  std::string bytes(reply.output(phase.label));
-  if (phase.label == output::preprocessed && !reply.outputs.contains(phase.label)) {
-    // PyCUDA wants only something to key its cache by. No compiler will take this for the source.
-    bytes = formatted("#error kernelpack: the pack holds no source to preprocess.\n// {}\n{}",
-                      reply.lineage, call.inputs.front().content);
+  std::vector<Invocation> invocations;
+  for (const std::vector<Option>& command : split_by_operand(options, is_input_file)) {
+    invocations.push_back(read_nvcc_command(nvcc, command));
   }
-  if (invocation.output_file.empty()) {
-    std::fwrite(bytes.data(), 1, bytes.size(), stdout);
-    return;
+  return invocations;
+}
+
+/// The toolkit's own libraries count as part of the compiler.
+std::vector<std::string> nvcc_library_names(const std::vector<Option>& options) {
+  const std::vector<std::string> words = words_of(options);
+  std::vector<std::string> names;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    auto list = host_flag_value("--library", words, index);
+    if (!has_option({words[index]}, {"-lineinfo", "-lcudadevrt", "-lcudart", "-lto"}) && !list &&
+        std::ranges::count(options, words[index], &Option::name) != 0) {
+      list = host_flag_value("-l", words, index);
+    }
+    for (const std::string_view name : list ? split(*list, ',') : std::vector<std::string_view>()) {
+      names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
+void hash_nvcc_inputs(const Call& call, const FindProduct& find_product, Hasher& hasher,
+                      Identity& identity) {
+  hash_program_inputs(call, find_product, hasher, identity,
+                      [&](const Input& input) { hash_source(call, input, hasher); });
+  if (const std::vector<Option> options = options_of(call); nvcc_links(options)) {
+    identity.libraries = static_library_digests(call, nvcc_library_names(options));
+  }
+}
+
+/// The call's options that choose the host compiler, or its standard headers.
+std::vector<std::string> host_choices(const std::vector<Option>& options) {
+  std::vector<std::string> words;
+  for (const Option& option : options) {
+    if (option.role == OptionRole::tool) {
+      words.insert(words.end(), option.words.begin(), option.words.end());
+    }
   }
 
-  // The file may be a device or a pipe, so it is written in place.
-  std::ofstream file(invocation.output_file, std::ios::binary);
-  if (!file.write(bytes.data(), std::ssize(bytes)).flush()) {
-    fail_system("write", invocation.output_file);
+  for (const std::string& flag : host_flags(options)) {
+    const bool is_plain = shell_words(flag) == std::vector{flag};
+    if (is_plain && (flag.starts_with("-stdlib=") || flag.starts_with("--sysroot=") ||
+                     flag.starts_with("--gcc-"))) {
+      words.insert(words.end(), {"-Xcompiler", flag});
+    }
   }
-  if (phase.short_name.empty() && is_file(invocation.output_file)) {
-    using fs::perms;
-    fs::permissions(invocation.output_file,
-                    perms::owner_exec | perms::group_exec | perms::others_exec,
-                    fs::perm_options::add);
+  return words;
+}
+
+Compilation run_real_nvcc(const fs::path& nvcc, const Call& call) {
+  const std::vector<Option> options = options_of(call);
+  const NvccPhase& phase = nvcc_phase(options);
+  const ProgramRun run(nvcc, call);
+  const fs::path product = run.scratch_file(std::string("out") + phase.extension);
+
+  std::vector<std::string> arguments = call.options;
+  for (const Input& input : call.inputs) {
+    arguments.push_back(input.name);
   }
+  if (!call.inputs.empty()) {
+    // Unlike nvcc's own -MD, this costs no second run of the preprocessor. The quotes keep nvcc and
+    // its shell from splitting the path.
+    const std::string list_headers = formatted("-MD,-MF,\"{}\"", run.rules_file().native());
+    arguments.insert(arguments.end(), {"-o", product, "-Xcompiler", list_headers});
+  }
+  Compilation compilation = run.execute(std::move(arguments), product, phase.label);
+
+  std::vector<std::string> query = host_choices(options);
+  query.insert(query.end(), {"-Xcompiler", "-v"});
+  run.find_implicit_folders(std::move(query), compilation);
+  compilation.files.implicit_headers = {"cuda_runtime.h"};
+  return compilation;
 }
 
 void retarget_nvcc(Call& call, Target target) {
@@ -158,26 +233,18 @@ void retarget_nvcc(Call& call, Target target) {
 
 }  // namespace
 
-const NvccPhase& nvcc_phase(const std::vector<std::string>& words) {
-  const std::vector<Option> options = parse_options(nvcc_tool, words);
-  const auto is_named = [&](const NvccPhase& phase) {
-    return std::ranges::any_of(options, [&](const Option& option) {
-      return option.name == phase.short_name || option.name == phase.long_name;
-    });
-  };
-  return *std::find_if(nvcc_phases.begin(), nvcc_phases.end() - 1, is_named);
-}
-
 constinit const Tool nvcc_tool = {
     .title = "nvcc",
     .part = ToolkitPart::nvcc,
     .takes_lists = true,
+    .hash_inputs = hash_nvcc_inputs,
     .search_path = nvcc_search_path,
     .trace_includes = trace_from_files,
     .run = run_real_nvcc,
     .read_arguments = read_nvcc_arguments,
-    .deliver = deliver_nvcc_output,
+    .version_queries = nvcc_version_queries,
     .retarget = retarget_nvcc,
+    .takes_target_from_inputs = true,
 };
 
 }  // namespace kp::record

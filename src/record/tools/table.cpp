@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "record/stand_ins/program_names.h"
 #include "record/tools/tools.hpp"
 #include "system/text.hpp"
 
@@ -13,6 +14,16 @@ std::span<const Compiler> compilers() {
       {"libnvJitLink.so.12", &nvjitlink_tool},  //
       {"libnvJitLink.so.13", &nvjitlink_tool},  //
       {"nvcc", &nvcc_tool},
+      {"ptxas", &ptxas_tool},
+      {"nvlink", &nvlink_tool},
+      {"cuobjdump", &cuobjdump_tool},
+      {"gcc", &gcc_tool},
+      {"g++", &gxx_tool},
+      {"cc", &cc_tool},
+      {"c++", &cxx_tool},
+      {"clang", &clang_tool},
+      {"clang++", &clangxx_tool},
+      {"ld", &ld_tool},
   };
   return table;
 }
@@ -29,6 +40,11 @@ const Compiler& compiler_named(std::string_view file_name) {
          file_name);
   }
   return *compiler;
+}
+
+const Compiler* find_program(const std::string& file_name) {
+  const char* family = contains(file_name, "/") ? nullptr : program_family(file_name.c_str());
+  return family != nullptr ? find_compiler(family) : nullptr;
 }
 
 }  // namespace kp::record

@@ -11,6 +11,16 @@ extern const Tool nvrtc_tool;
 extern const Tool nvvm_tool;
 extern const Tool nvjitlink_tool;
 extern const Tool nvcc_tool;
+extern const Tool ptxas_tool;
+extern const Tool nvlink_tool;
+extern const Tool cuobjdump_tool;
+extern const Tool gcc_tool;
+extern const Tool gxx_tool;
+extern const Tool cc_tool;
+extern const Tool cxx_tool;
+extern const Tool clang_tool;
+extern const Tool clangxx_tool;
+extern const Tool ld_tool;
 
 /// Keeps a library's result in `reply` as it is stored, if there is one.
 void keep_result(const ResultGetter& getter, const CompilerHandle& owner, const char* label,
