@@ -3,7 +3,8 @@
     python tests/record/check_on_gpu.py build/bin/kernelpack [CLIENT...]
 
 Each script of gpu_clients/ runs by itself, which warms its framework's cache; is recorded; and is
-replayed from another folder without its headers. Frameworks that are not installed are skipped.
+replayed from another folder without its headers, with Python's environment in another place too.
+Frameworks that are not installed are skipped.
 """
 
 import os
@@ -17,7 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
-HIDDEN = [sys.executable, HERE / "hide_toolkit.py"]
+HIDDEN = [sys.executable, HERE / "hide_toolkit.py", "--host"]
 
 
 class Client(NamedTuple):
@@ -28,6 +29,10 @@ class Client(NamedTuple):
     needs_toolkit: bool = False
     #: Has a whole compiler inside it. That it was not used shows as a run with no misses.
     self_contained: bool = False
+    #: Chooses its kernels by timing them, so only the recorded run and its replay must agree.
+    tunes: bool = False
+    #: The script and its arguments, if they are not just the client's name.
+    command: tuple[str, ...] = ()
 
 
 CLIENTS = {
@@ -39,6 +44,11 @@ CLIENTS = {
     "triton": Client("triton"),
     "warp": Client("warp", self_contained=True),
     "cudnn": Client("torch", needs_toolkit=True),
+    "extension": Client("torch", poses=True),
+    "tuned_triton": Client("triton", tunes=True),
+    "transformer": Client("torch", tunes=True),
+    "max_autotune": Client("torch", tunes=True, command=("transformer_client.py", "max-autotune")),
+    "jax": Client("jax", self_contained=True, tunes=True),
 }
 
 
@@ -46,9 +56,25 @@ class CheckFailed(Exception):
     pass
 
 
-def run(command, folder, **variables):
-    variables = {**os.environ, "HOME": str(folder.parent), **variables}
+def environment_of(home):
+    """That of a user whose caches, and whose temporary folder, are all in `home`."""
+    home.mkdir(exist_ok=True)
+    variables = {**os.environ, "HOME": str(home), "TMPDIR": str(home)}
     variables.pop("XDG_CACHE_HOME", None)
+    variables["PATH"] += os.pathsep + os.path.dirname(sys.executable)  # For ninja.
+    return variables
+
+
+def at_customer(scratch):
+    """The start of a command with no compilers in reach, and the Python that it can then run."""
+    if sys.prefix == sys.base_prefix:
+        return HIDDEN, Path(sys.executable)
+    place = scratch / "installed"
+    return [*HIDDEN, "--move", sys.prefix, place], place / "bin/python"
+
+
+def run(command, folder, **variables):
+    variables = {**environment_of(folder.parent), **variables}
     done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
     if done.returncode != 0 or "The pack missed" in done.stderr:
         raise CheckFailed(f"{' '.join(map(str, command))}\n{done.stdout}{done.stderr[-6000:]}")
@@ -61,27 +87,31 @@ def results(done):
 
 def check(kernelpack, name, scratch):
     client = CLIENTS[name]
-    script = [sys.executable, f"{name}_client.py"]
+    script = client.command or [f"{name}_client.py"]
     first, moved = scratch / "developer/app", scratch / "customer/moved app"
     shutil.copytree(HERE / "gpu_clients", first)
-    plain = run(script, first)
+    plain = run([sys.executable, *script], first)
     targets = ["--target", "compute_80"] if client.poses else []
-    recorded = run([kernelpack, "record", "-o", "app.kpk", *targets, "--", *script], first)
+    record = [kernelpack, "record", "-o", "app.kpk", *targets, "--", sys.executable, *script]
+    recorded = run(record, first)
 
     shutil.copytree(first, moved, ignore=shutil.ignore_patterns("include", "__pycache__"))
     shutil.rmtree(first.parent)
-    hidden = [] if client.needs_toolkit else HIDDEN
-    replay = [*hidden, kernelpack, "run", "app.kpk", "--", *script]
-    runs = {"recorded": recorded, "replayed": run(replay, moved, OTHER_ORDER="1")}
+    hidden, python = ([], Path(sys.executable)) if client.needs_toolkit else at_customer(scratch)
+    path = os.pathsep.join([os.environ["PATH"], str(python.parent)])
+    replay = [*hidden, kernelpack, "run", "--strict", "app.kpk", "--", python, *script]
+    runs = {"replayed": run(replay, moved, PATH=path, OTHER_ORDER="1")}
+    if not client.tunes:
+        runs["plain"] = plain
     if client.poses:
-        runs["replayed as sm_120"] = run(replay, moved, POSE_AS="120")
+        runs["replayed as sm_120"] = run(replay, moved, PATH=path, POSE_AS="120")
     for title, done in runs.items():
-        if not results(plain) or sorted(results(done)) != sorted(results(plain)):
-            raise CheckFailed(f"plain:\n{plain.stdout}{title}:\n{done.stdout}")
+        if not results(recorded) or sorted(results(done)) != sorted(results(recorded)):
+            raise CheckFailed(f"recorded:\n{recorded.stdout}{title}:\n{done.stdout}")
 
     if hidden and not client.self_contained:
-        bare = {**os.environ, "HOME": str(scratch / "nobody")}
-        alone = subprocess.run([*hidden, *script], cwd=moved, env=bare, capture_output=True)
+        bare = {**environment_of(scratch / "nobody"), "PATH": path}
+        alone = subprocess.run([*hidden, python, *script], cwd=moved, env=bare, capture_output=True)
         if alone.returncode == 0:
             raise CheckFailed("It also runs without the pack, so the toolkit was not hidden.")
     versions = [line for line in plain.stdout.splitlines() if line.startswith("version ")]

@@ -1,11 +1,18 @@
-"""Runs a command as if only the driver were installed: `python hide_toolkit.py COMMAND...`.
+"""Runs a command as if only the driver were installed.
+
+    python hide_toolkit.py [--host] [--move FOLDER PLACE] COMMAND...
+
+`--host` hides the host's compilers and linker too. `--move` makes FOLDER, such as a Python
+environment, appear at PLACE instead.
 
 It works in a mount namespace of its own, so no other process sees a change. Where the system allows
 none it exits with status 77.
 """
 
+import argparse
 import ctypes
 import os
+import re
 import site
 import sys
 import tempfile
@@ -15,6 +22,7 @@ from pathlib import Path
 UNAVAILABLE = 77
 HIDDEN_IN_ROOT = ["bin", "include", "nvvm", "targets/*/include"]
 HIDDEN_LIBRARIES = ["libnvrtc*", "libnvvm*", "libnvJitLink*", "libcudadevrt.a"]
+HOST_PROGRAM = re.compile(r"(.*-linux-gnu-)?(gcc|g\+\+|cc|c\+\+|clang|clang\+\+|ld|as)([-.].*)?")
 
 NEW_MOUNTS, NEW_USER = 0x20000, 0x10000000
 BIND, RECURSIVE, PRIVATE, DETACH = 0x1000, 0x4000, 0x40000, 2
@@ -46,7 +54,7 @@ def toolkit_roots():
     return {root.resolve() for root in roots if root.is_dir()}
 
 
-def files_to_hide():
+def files_to_hide(with_host):
     """The names to hide, by folder."""
     paths = []
     for root in toolkit_roots():
@@ -57,6 +65,8 @@ def files_to_hide():
                 for path in folder.glob("lib*")
                 if any(fnmatch(path.name, pattern) for pattern in HIDDEN_LIBRARIES)
             ]
+    for folder in os.get_exec_path() if with_host else []:
+        paths += [path for path in Path(folder).glob("*") if HOST_PROGRAM.fullmatch(path.name)]
     names = {}
     for path in paths:
         names.setdefault(path.parent.resolve(), set()).add(path.name)
@@ -84,19 +94,33 @@ def hide(folder, names):
     os.rmdir(original)
 
 
+def move(folder, place):
+    os.makedirs(place, exist_ok=True)
+    mount(folder, place, flags=BIND | RECURSIVE)
+    mount("tmpfs", folder, b"tmpfs")
+
+
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--host", action="store_true")
+    parser.add_argument("--move", nargs=2)
+    parser.add_argument("command", nargs=argparse.REMAINDER)
+    arguments = parser.parse_args()
+
     try:
         enter_own_namespace()
     except OSError as error:
         print(error, file=sys.stderr)
         sys.exit(UNAVAILABLE)
-    for folder, names in sorted(files_to_hide().items()):
+    for folder, names in sorted(files_to_hide(arguments.host).items()):
         if folder.is_dir():
             hide(folder, names)
+    if arguments.move:
+        move(*arguments.move)
     for name in ("CUDA_HOME", "CUDA_PATH"):
         os.environ.pop(name, None)
     os.environ["CC"] = "/no/compiler"
-    os.execvp(sys.argv[1], sys.argv[1:])
+    os.execvp(arguments.command[0], arguments.command)
 
 
 if __name__ == "__main__":

@@ -64,11 +64,10 @@ def test_preprocessed_source_is_not_stored_and_cannot_be_mistaken(app):
 
 
 def test_a_command_that_cannot_be_followed_runs_and_is_reported(app):
-    app.write({**FILES, "flags": "-Iinclude"})
-    command = ["nvcc", "-E", "--options-file", "flags", "kernel.cu"]
-    done = app.record_command(*command)
-    assert "*x = 12345" in done.stdout
-    assert "cannot be recorded, because of --options-file flags" in done.stderr
+    app.write(FILES)
+    done = app.record_command("nvcc", "--cuda", "-Iinclude", "kernel.cu", "-o", "kernel.ii")
+    assert "void fill(" in (app.folder / "kernel.ii").read_text()
+    assert "cannot be recorded, because of --cuda" in done.stderr
 
 
 @pytest.mark.usefixtures("nvcc")
