@@ -15,9 +15,10 @@ demo:
 	cmake --build --preset default --target galaxy
 	build/examples/galaxy/galaxy build/examples/galaxy/galaxy.kpk build/galaxy.bmp
 
+# PyTorch is downloaded while the project builds.
 test:
 	scripts/setup build test
-	$(MAKE) build
+	scripts/setup frameworks & $(MAKE) build; built=$$?; wait $$! && exit $$built
 	ctest --preset default --parallel $(JOBS)
 	$(PYTHON) -m pytest --numprocesses $(JOBS)
 	scripts/test-toolkits newest
@@ -48,7 +49,7 @@ format:
 	scripts/lint --fix
 
 bench:
-	scripts/setup build test
+	scripts/setup build test frameworks
 	$(MAKE) build
 	cmake --build --preset default --target benchmarks
 	$(PYTHON) benchmarks/run.py $(ONLY)

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -91,6 +92,18 @@ class Application:
             [self.program, "run", "--fallback"] if fallback else [*self.hidden, self.program, "run"]
         )
         return self.execute(*start, pack, "--", *command, **options)
+
+    def replay_bare(self, *command, flags=(), hiding=(), pack="app.kpk", **options):
+        """With the host's compilers out of reach too."""
+        start = [*self.hidden, "--host", *hiding] if self.hidden else []
+        return self.execute(*start, self.program, "run", *flags, pack, "--", *command, **options)
+
+    def move(self, *left_behind):
+        """Goes on in another folder, without what matches those patterns."""
+        moved = self.folder.with_name(f"moved {self.folder.name}")
+        shutil.copytree(self.folder, moved, ignore=shutil.ignore_patterns(*left_behind))
+        shutil.rmtree(self.folder)
+        self.folder = moved
 
     def inspect(self, pack="app.kpk"):
         return json.loads(self.kernelpack("inspect", pack, "--json").stdout)
