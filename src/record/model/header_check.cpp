@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "system/parallel.hpp"
 #include "system/text.hpp"
 
 namespace kp::record {
@@ -183,7 +184,34 @@ std::optional<fs::path> HeaderCheck::find_change_by_name(const HeaderUse& use,
   return std::nullopt;
 }
 
+/// PyTorch's extensions include five thousand headers. Searches must be made in turn, but the files
+/// that they are likely to find can be read on all cores, and `header_digest` remembers them.
+void HeaderCheck::read_ahead(const Manifest& manifest) {
+  constexpr std::size_t headers_for_a_thread = 400;
+  constexpr std::size_t most_threads = 8;
+  const std::size_t threads = std::min({manifest.headers.size() / headers_for_a_thread,
+                                        std::size_t{usable_cores()}, most_threads});
+  if (threads < 2 || !call_.tool().is_program()) {
+    return;
+  }
+
+  std::vector<fs::path> folders = search_folders(call_);
+  for_each_in_parallel(
+      manifest.headers.size(),
+      [&](std::size_t index) {
+        for (const fs::path& folder : folders) {
+          const std::string file = folder.native() + "/" + manifest.headers[index].name;
+          if (header_digest(file, file_status(file))) {
+            return;
+          }
+        }
+      },
+      threads);
+}
+
 std::optional<fs::path> HeaderCheck::find_change(const Manifest& manifest) {
+  read_ahead(manifest);
+
   const bool has_searches = !manifest.searches.empty();
   const Retrace retraced = has_searches ? retrace(manifest.searches) : Retrace();
   if (retraced.change) {

@@ -67,6 +67,7 @@ class HeaderCheck {
   std::optional<fs::path> find_newcomer(const std::vector<HeaderSearch>& searches,
                                         const Retrace& retraced);
 
+  void read_ahead(const Manifest& manifest);
   std::vector<Folder*> folders_for(const Manifest& manifest);
   std::optional<fs::path> find_change_by_name(const HeaderUse& use,
                                               const std::vector<Folder*>& folders);

@@ -10,9 +10,14 @@ fs::path Evidence::key_of(const fs::path& path) const {
   if (is_complete) {
     return path;
   }
+  if (const auto known = real_paths.find(path.native()); known != real_paths.end()) {
+    return known->second;
+  }
+
   std::error_code absent;
-  const fs::path real = fs::canonical(path, absent);
-  return absent ? path : real;
+  const bool is_plain_file = fs::is_regular_file(fs::symlink_status(path, absent));
+  const fs::path real = is_plain_file ? key_of(path.parent_path()) / path.filename() : fs::canonical(path, absent);
+  return real_paths[path.native()] = absent ? path : real;
 }
 
 SearchLog::SearchLog(SearchPath path, Evidence evidence)

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "record/model/include_trace.hpp"
@@ -22,6 +23,9 @@ struct Evidence {
   /// The spelling by which `accesses` would know a file.
   fs::path key_of(const fs::path& path) const;
   bool shows(const fs::path& path) const { return accesses.contains(key_of(path)); }
+
+  /// What `key_of` has found, as thousands of headers lie in a few folders.
+  mutable std::unordered_map<std::string, fs::path> real_paths;
 };
 
 /// A file, or the command line, that asks for a header.
