@@ -756,7 +756,7 @@ class RecordReport:
 
     @property
     def cache_files(self) -> dict[str, int]:
-        """The files kept from Warp and Triton."""
+        """The files kept from frameworks' caches."""
 
     @property
     def warp_kernels(self) -> int:
@@ -791,12 +791,13 @@ class RetargetReport:
     def problems(self) -> list[str]:
         """Recordings that did not build, and why."""
 
-def replay(pack: str | os.PathLike, *, fallback: bool = False, key: PublicKey | None = None) -> None:
+def replay(pack: str | os.PathLike | None, *, fallback: bool = False, key: PublicKey | None = None, strict: bool = False) -> None:
     """
     Answers this process's and its children's compiles from a pack, as `kernelpack run` does.
 
-    Call it before importing CuPy, Numba, PyCUDA or the like. With `fallback`, a miss goes
-    to the shared store or a real compiler. With `key`, the pack must be signed with it.
+    Call it before importing PyTorch, CuPy, Numba or the like. With `fallback`, a miss goes
+    to the shared store or a real compiler, and `pack` may be None. With `key`, the pack
+    must be signed with it. With `strict`, frameworks' own compilers do not answer a miss.
     Under `kernelpack record` or `run` it does nothing but require that key.
     """
 
@@ -808,7 +809,7 @@ def record_command(pack: str | os.PathLike, command: Sequence[str | os.PathLike]
     Runs a program, and writes all that it compiles to a pack, as `kernelpack record` does.
     """
 
-def run_command(pack: str | os.PathLike, command: Sequence[str | os.PathLike], *, fallback: bool = False, key: PublicKey | None = None) -> RunReport:
+def run_command(pack: str | os.PathLike | None, command: Sequence[str | os.PathLike], *, fallback: bool = False, key: PublicKey | None = None, strict: bool = False) -> RunReport:
     """
     Runs a program with a pack in the place of the compilers, as `kernelpack run` does.
     """

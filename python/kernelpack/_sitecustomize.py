@@ -20,6 +20,7 @@ _ADAPTER_STEPS = {
     "triton.runtime.autotuner": ("Triton", "keep_tunings"),
     "triton.compiler.compiler": ("Triton", "watch_compiles"),
     "torch._inductor.codecache": ("Inductor", "serve_graphs"),
+    "torch._functorch._aot_autograd.autograd_cache": ("Inductor", "serve_autograd"),
     "torch._inductor.compile_fx": ("Inductor", "watch_compiles"),
     "torch._inductor.triton_bundler": ("Inductor", "serve_bundles"),
     "torch._inductor.compile_worker.subproc_pool": ("Inductor", "join_workers"),

@@ -23,10 +23,26 @@ def _is_cache_ours() -> bool:
     return is_ours
 
 
+def _restore_when_sought(graphs: Any) -> None:
+    @wraps(graphs, "_get_tmp_dir_for_key")
+    def find_folder(original: Any, *arguments: Any) -> Any:
+        folder = original(*arguments)
+        if folder.startswith(cache.folder + "/"):
+            cache.restore(os.path.relpath(folder, cache.folder))
+        return folder
+
+
+def serve_autograd(module: Any) -> None:
+    """Its entries hold how a function was split into forward and backward graphs."""
+    if cache.folder:
+        _restore_when_sought(module.AOTAutogradCache)
+
+
 def serve_graphs(module: Any) -> None:
     if not cache.folder:
         return
     graphs = module.FxGraphCache
+    _restore_when_sought(graphs)
 
     def entry_of(key: str) -> str:
         return str(os.path.relpath(graphs._get_tmp_dir_for_key(key), cache.folder))
@@ -63,6 +79,8 @@ def serve_graphs(module: Any) -> None:
         @wraps(module, "_precompile_header")
         def write_header(original: Any, header: str, *arguments: Any, **keywords: Any) -> Any:
             return module.write(f"#include <{header}>\n", "h")[1]
+
+    cache.promise_to_ask()
 
 
 def watch_compiles(module: Any) -> None:

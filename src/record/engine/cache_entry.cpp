@@ -30,8 +30,7 @@ bool restore_entry(const FrameworkCache& cache, const std::string& entry) {
   if (is_file(mark_of(cache, entry))) {
     return true;  // Another process has.
   }
-  const std::vector<fs::path> restored =
-      cache.restore(replayed_pack(), entry, /*with_source=*/false);
+  const std::vector<fs::path> restored = cache.restore(replayed_pack(), {.entry = entry});
   for (const fs::path& name : restored) {
     Session::deposit(mark_of(cache, name), entry_source::pack);
     log_at(LogLevel::info, "restored {}'s {}", cache.framework().title, name.string());

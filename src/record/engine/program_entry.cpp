@@ -43,12 +43,6 @@ bool belongs_to_framework(const fs::path& program) {
   });
 }
 
-/// A query's answer does not depend on where it is asked, so neither may its log.
-Call as_query(Call call) {
-  call.working_folder = "/";
-  return call;
-}
-
 /// Some clients ask for the version only when their cache is on, or the program has a certain path.
 void record_program(StandIn& stand_in, const std::string& name) {
   const Compiler& compiler = stand_in.compiler();
@@ -69,37 +63,37 @@ void record_program(StandIn& stand_in, const std::string& name) {
     const Invocation invocation =
         compiler.tool->read_arguments(compiler, {words.begin(), words.end()}).front();
     if (invocation.obstacle.empty()) {
-      stand_in.answer(as_query(invocation.call));
+      stand_in.answer(invocation.call);
     }
   }
 }
 
-/// Whether a real compiler should do this with no word to the pack or the store. They would only
-/// give a placeholder, or know nothing of the program.
+/// Whether a fallback's real compiler should do this with no word to the pack or the store. They
+/// would only give a placeholder, or know nothing of the program.
 bool is_better_done_here(StandIn& stand_in, const Invocation& invocation) {
   if (settings().mode != Settings::Mode::replay || !settings().fallback) {
     return false;
   }
   const Compiler& compiler = stand_in.compiler();
   const bool is_not_stored =
-      compiler.tool->is_of_host &&
-      (invocation.product == output::precompiled || invocation.product == output::preprocessed);
+      invocation.product == output::precompiled ||
+      (invocation.product == output::preprocessed && compiler.tool->is_of_host);
   const bool is_unknown_query =
       invocation.call.inputs.empty() &&
       !replayed_pack().find({compiler_section, std::string(compiler.file_name)});
   return (is_not_stored || is_unknown_query) && stand_in.has_real_file();
 }
 
-int answer_invocation(StandIn& stand_in, const Invocation& invocation) {
-  const Call& call = invocation.call;
-  Reply reply;
+Reply reply_to(StandIn& stand_in, const Invocation& invocation) {
   if (is_better_done_here(stand_in, invocation)) {
-    reply = stand_in.compile_for_real(call).reply;
-  } else {
-    reply = call.inputs.empty() ? stand_in.answer(as_query(call)) : stand_in.answer(call);
+    return stand_in.compile_for_real(invocation.call).reply;
   }
-  deliver(invocation, reply);
-  return reply.status;
+  // A precompiled header only saves time. Each compile that includes it answers for its headers.
+  if (invocation.product == output::precompiled) {
+    const bool is_replay = settings().mode == Settings::Mode::replay;
+    return is_replay ? Reply() : stand_in.compile_for_real(invocation.call).reply;
+  }
+  return stand_in.answer(invocation.call);
 }
 
 int stand_in_for_program(const std::string& own_name, const std::vector<std::string>& arguments) {
@@ -124,7 +118,9 @@ int stand_in_for_program(const std::string& own_name, const std::vector<std::str
 
   int status = 0;
   for (const Invocation& invocation : invocations) {
-    status = std::max(status, answer_invocation(stand_in, invocation));
+    const Reply reply = reply_to(stand_in, invocation);
+    deliver(invocation, reply);
+    status = std::max(status, reply.status);
   }
   if (settings().mode == Settings::Mode::record) {
     record_program(stand_in, meant.filename());

@@ -115,14 +115,15 @@ NewRecording make_recording(const Call& call, const Identity& identity,
                    .lowered_names = reply.lowered_names,
                    .searches = std::move(trace.searches),
                    .instruction_sets = instruction_sets},
+      .parts = reply.outputs,
       .headers = std::move(survey.places)};
-  std::ranges::copy_if(reply.outputs, std::inserter(recording.parts, recording.parts.end()),
-                       [](const auto& part) { return part.first != output::precompiled; });
 
-  // A pack holds source only under the labels that `strip` removes.
+  // A pack holds source only under the labels that `strip` removes. What a query prints of its
+  // compiler's folders stays as it is.
+  const std::vector<fs::path> moving = call.inputs.empty() ? std::vector<fs::path>() : folders;
   for (const char* label : {output::log, output::info}) {
     if (recording.parts.contains(label)) {
-      recording.parts[label] = conceal_log(reply.output(label), call, folders);
+      recording.parts[label] = conceal_log(reply.output(label), call, moving);
     }
   }
   if (auto text = recording.parts.extract(output::preprocessed)) {

@@ -60,8 +60,7 @@ void collect_files(const Session& session, bool keep_source, RecordingDraft& dra
 }
 
 bool is_restored_on_demand(const Archive& pack, const Framework& framework) {
-  return framework.restores_on_demand &&
-         !find_setting(pack, setting::cache, framework.title).value_or("").empty();
+  return !find_setting(pack, setting::cache, framework.title).value_or("").empty();
 }
 
 bool restore_toolkit_file(const Archive& pack, const char* name, const fs::path& folder) {
@@ -84,7 +83,7 @@ void extract_files(const Archive& pack, const fs::path& folder) {
   });
   for (const Framework& framework : frameworks()) {
     if (framework.cache_variable != nullptr) {
-      FrameworkCache(framework, folder).restore(pack, "", /*with_source=*/true);
+      FrameworkCache(framework, folder).restore(pack, {.with_source = true});
     }
   }
 }
@@ -113,8 +112,10 @@ std::vector<std::string> describe_cache_misses(const Session& session, const Arc
     };
     std::map<fs::path, fs::path> added_by_entry;
     for (const fs::path& file : files) {
-      if (!recorded.contains(cache.key_of(file).name) ||
-          (is_on_demand && !source_of(entry_of(file)))) {
+      // A Python with no adapter may have made again what the pack has.
+      const bool is_unasked =
+          is_on_demand && framework.seeks(file.native()) && !source_of(entry_of(file));
+      if (is_unasked || !recorded.contains(cache.key_of(file).name)) {
         added_by_entry[entry_of(file)] = file;
       }
     }

@@ -38,8 +38,8 @@ std::size_t seed_store(const fs::path& pack_file) {
           store->deliver(record::shared_key(framework, entry), record::encode_parts(files)));
       ++seeded;
     };
-    if (framework.has_adapter) {
-      record::for_each_cache_entry(pack, framework, "", /*with_source=*/false, share);
+    if (framework.has_adapter()) {
+      record::for_each_cache_entry(pack, framework, {}, share);
     }
   }
 

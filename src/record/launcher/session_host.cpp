@@ -160,7 +160,7 @@ void SessionHost::take_over(const FrameworkCache& cache) {
   const Framework& framework = cache.framework();
   variables_[framework.cache_variable] = cache.folder();
   assign(framework.cache_settings, cache.folder(), variables_);
-  if (framework.has_adapter) {
+  if (framework.has_adapter()) {
     Session::deposit(session_.adapters() / framework.title, cache.folder().native());
   }
 }
@@ -210,13 +210,13 @@ void SessionHost::provide_caches(const Archive& pack, bool watches_all) {
   for (const FrameworkCache& cache : caches_of(session_)) {
     const Framework& framework = cache.framework();
     if (find_setting(pack, setting::cache, framework.title) ||
-        (watches_all && framework.has_adapter)) {
+        (watches_all && framework.has_adapter())) {
       take_over(cache);
     }
 
     // The packs of release 0.1.0 have files, and no settings.
-    if (!is_restored_on_demand(pack, framework) &&
-        !cache.restore(pack, "", /*with_source=*/false).empty()) {
+    const CacheChoice at_once{.with_sought = !is_restored_on_demand(pack, framework)};
+    if (!cache.restore(pack, at_once).empty()) {
       variables_[framework.cache_variable] = cache.folder();
     }
   }

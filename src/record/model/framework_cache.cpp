@@ -134,14 +134,13 @@ void FrameworkCache::write(const Parts& files) const {
   }
 }
 
-std::vector<fs::path> FrameworkCache::restore(const Archive& pack, const fs::path& entry,
-                                              bool with_source) const {
+std::vector<fs::path> FrameworkCache::restore(const Archive& pack,
+                                              const CacheChoice& choice) const {
   std::vector<fs::path> restored;
-  for_each_cache_entry(pack, framework_, entry, with_source,
-                       [&](const fs::path& name, const Parts& files) {
-                         write(files);
-                         restored.push_back(name);
-                       });
+  for_each_cache_entry(pack, framework_, choice, [&](const fs::path& name, const Parts& files) {
+    write(files);
+    restored.push_back(name);
+  });
   return restored;
 }
 
@@ -149,15 +148,23 @@ fs::path entry_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : file;
 }
 
-void for_each_cache_entry(const Archive& pack, const Framework& framework, const fs::path& entry,
-                          bool with_source,
+void for_each_cache_entry(const Archive& pack, const Framework& framework,
+                          const CacheChoice& choice,
                           const std::function<void(const fs::path&, const Parts&)>& visit) {
+  if (!choice.with_sought && framework.seeks("")) {
+    return;  // Not even the index need be read.
+  }
+  const auto is_chosen = [&](const fs::path& file) {
+    return (choice.entry.empty() || entry_of(file) == choice.entry) &&
+           (choice.with_sought || !framework.seeks(file.native()));
+  };
+
   const std::string start = std::string(framework.title) + "/";
   std::map<fs::path, std::map<std::string, Blob>> entries;
-  pack.for_each_under({file_section, start + entry.native()}, [&](const Entry& stored) {
+  pack.for_each_under({file_section, start + choice.entry.native()}, [&](const Entry& stored) {
     const fs::path file = stored.key.name.substr(start.size());
     for (const auto& [label, blob] : stored.parts) {
-      if ((with_source || !is_source_label(label)) && (entry.empty() || entry_of(file) == entry)) {
+      if ((choice.with_source || !is_source_label(label)) && is_chosen(file)) {
         entries[entry_of(file)][file] = blob;
       }
     }

@@ -16,6 +16,13 @@ inline constexpr const char* pack = "pack";
 inline constexpr const char* store = "store";
 }  // namespace entry_source
 
+/// Which of a framework's files in a pack are meant.
+struct CacheChoice {
+  fs::path entry;  ///< Just this one, unless it is empty.
+  bool with_source = false;
+  bool with_sought = true;  ///< The entries that an adapter would ask for.
+};
+
 class FrameworkCache {
  public:
   FrameworkCache(const Framework& framework, const Session& session);
@@ -38,8 +45,8 @@ class FrameworkCache {
   /// Writes portable files, whose names are not trusted.
   void write(const Parts& files) const;
 
-  /// Writes a pack's files of one entry, or with no `entry` all. Gives the entries that it has.
-  std::vector<fs::path> restore(const Archive& pack, const fs::path& entry, bool with_source) const;
+  /// Writes a pack's files, and gives the entries that they are of.
+  std::vector<fs::path> restore(const Archive& pack, const CacheChoice& choice) const;
 
  private:
   std::string with_own_paths(std::string content) const;
@@ -52,9 +59,9 @@ class FrameworkCache {
 /// The entry that a file of a cache belongs to.
 fs::path entry_of(const fs::path& file);
 
-/// Calls `visit` with the files of each of a framework's entries in a pack, or only of `entry`.
-void for_each_cache_entry(const Archive& pack, const Framework& framework, const fs::path& entry,
-                          bool with_source,
+/// Calls `visit` with the files of each of a framework's entries in a pack.
+void for_each_cache_entry(const Archive& pack, const Framework& framework,
+                          const CacheChoice& choice,
                           const std::function<void(const fs::path&, const Parts&)>& visit);
 
 /// Where the shared store has an entry, as a parcel of its portable files.

@@ -31,8 +31,7 @@ const std::vector<Framework>& frameworks() {
        .source_files = {".source", ".ttir", ".ttgir", ".glir", ".llir", ".ptx", ".c"},
        .shows_work = [](std::string_view file) { return !file.ends_with(".so"); },
        .own_programs = {"/triton/backends/", "/torch/bin/"},
-       .has_adapter = true,
-       .restores_on_demand = true},
+       .sought_entries = {""}},
       // Its libraries are not kept, as nothing would check that they suit the processor.
       {.title = "Inductor",
        .cache_variable = "TORCHINDUCTOR_CACHE_DIR",
@@ -45,7 +44,7 @@ const std::vector<Framework>& frameworks() {
              return file.starts_with("fxgraph/") || file.ends_with(".best_config");
            },
        .holds_own_path = true,
-       .has_adapter = true},
+       .sought_entries = {"fxgraph/", "aotautograd/"}},
       // What XLA has tuned is part of each executable.
       {.title = "JAX",
        .cache_variable = "JAX_COMPILATION_CACHE_DIR",
@@ -55,8 +54,7 @@ const std::vector<Framework>& frameworks() {
                           {"JAX_COMPILATION_CACHE_MAX_SIZE", "-1"},
                           {"JAX_PERSISTENT_CACHE_ENABLE_XLA_CACHES", "none"}},
        .source_within = "each program's optimised HLO",
-       .has_adapter = true,
-       .restores_on_demand = true},
+       .sought_entries = {""}},
       // Its cache keeps only what did not become a module: see launcher/warp_modules.hpp.
       {.title = warp_title,
        .cache_variable = "WARP_CACHE_PATH",
@@ -64,6 +62,10 @@ const std::vector<Framework>& frameworks() {
        .useless_files = {".pch"}},
   };
   return table;
+}
+
+bool Framework::seeks(std::string_view entry) const {
+  return std::ranges::any_of(sought_entries, [&](auto start) { return entry.starts_with(start); });
 }
 
 const Framework* find_framework(std::string_view title) {

@@ -41,9 +41,11 @@ struct Framework {
   /// A part of the path of each program that belongs to its compiler, and so is left alone.
   std::vector<std::string_view> own_programs;
 
-  bool has_adapter = false;
-  /// Its adapter asks for each entry before the framework looks for it.
-  bool restores_on_demand = false;
+  /// If it has an adapter: how the entries begin that this asks for as the framework needs them.
+  std::vector<std::string_view> sought_entries;
+
+  bool has_adapter() const { return !sought_entries.empty(); }
+  bool seeks(std::string_view entry) const;
 };
 
 inline constexpr const char* warp_title = "Warp";

@@ -189,8 +189,8 @@ std::optional<fs::path> HeaderCheck::find_change_by_name(const HeaderUse& use,
 void HeaderCheck::read_ahead(const Manifest& manifest) {
   constexpr std::size_t headers_for_a_thread = 400;
   constexpr std::size_t most_threads = 8;
-  const std::size_t threads = std::min({manifest.headers.size() / headers_for_a_thread,
-                                        std::size_t{usable_cores()}, most_threads});
+  const std::size_t threads = std::min(
+      {manifest.headers.size() / headers_for_a_thread, std::size_t{usable_cores()}, most_threads});
   if (threads < 2 || !call_.tool().is_program()) {
     return;
   }

@@ -16,7 +16,8 @@ fs::path Evidence::key_of(const fs::path& path) const {
 
   std::error_code absent;
   const bool is_plain_file = fs::is_regular_file(fs::symlink_status(path, absent));
-  const fs::path real = is_plain_file ? key_of(path.parent_path()) / path.filename() : fs::canonical(path, absent);
+  const fs::path real =
+      is_plain_file ? key_of(path.parent_path()) / path.filename() : fs::canonical(path, absent);
   return real_paths[path.native()] = absent ? path : real;
 }
 

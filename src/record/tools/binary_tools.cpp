@@ -18,6 +18,7 @@ constexpr Spelling cuda_tool_options[] = {
     {"-o", "--output-file", Takes::value, OptionRole::output},
     {"-optf", "--options-file", Takes::value, OptionRole::options_file},
     {"-L", "--library-path", Takes::joined, OptionRole::place},
+    {"-ias", "--input-as-string", Takes::value, OptionRole::unsupported},
     {"-regbin", "--register-link-binaries", Takes::value, OptionRole::unsupported},
     {"-dot", "--dot-file", Takes::value, OptionRole::unsupported},
     {"-xelf", "--extract-elf", Takes::value, OptionRole::unsupported},

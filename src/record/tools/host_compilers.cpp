@@ -61,6 +61,10 @@ constexpr std::string_view unsupported_starts[] = {"-save-temps",
                                                    "-MG",
                                                    "-MJ",
                                                    "-###",
+                                                   "-fsave-optimization-record",
+                                                   "-fopt-info",
+                                                   "-fcallgraph-info",
+                                                   "-aux-info",
                                                    "--offload-arch=native",
                                                    "--cuda-gpu-arch=native"};
 

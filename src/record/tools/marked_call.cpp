@@ -4,6 +4,7 @@
 #include <iostream>
 #include <iterator>
 
+#include "record/tools/program_arguments.hpp"
 #include "record/tools/program_inputs.hpp"
 #include "record/tools/program_run.hpp"
 #include "system/text.hpp"
@@ -103,7 +104,7 @@ bool has_made_up_name(const fs::path& file) {
 void MarkedCallWriter::add(const Option& option) {
   if (option.role == OptionRole::output) {
     invocation_.output_file = option.value;
-  } else if (option.role == OptionRole::unsupported) {
+  } else if (option.role == OptionRole::unsupported || names_stream(option)) {
     invocation_.obstacle = "of " + join(option.words, " ");
   } else if (is_operand(option)) {
     add_words({mark_file(option.name)});
@@ -163,7 +164,8 @@ void MarkedCallWriter::finish() {
   }
   if (named == call.inputs.end()) {
     // As when Python's find_library links nothing, to see where a library is.
-    invocation_.is_local |= !invocation_.output_file.empty() || !call.inputs.empty();
+    invocation_.is_local |=
+        invocation_.obstacle.empty() && (!invocation_.output_file.empty() || !call.inputs.empty());
     return;
   }
   call.name = named->name;
@@ -174,9 +176,10 @@ void MarkedCallWriter::finish() {
     invocation_.obstacle = formatted("an option holds {}", file_mark);
   }
   for (const Input& input : call.inputs) {
-    const bool is_text = is_source_extension(input.kind) || input.kind == ".s";
-    if (is_text && contains(input.content, ".incbin")) {
-      invocation_.obstacle = "the assembler reads a file for .incbin";
+    const bool is_assembly = input.name.ends_with(".s") || input.name.ends_with(".S");
+    if ((is_assembly && contains(input.content, ".include")) ||
+        ((is_assembly || is_source_extension(input.kind)) && contains(input.content, ".incbin"))) {
+      invocation_.obstacle = formatted("{} has the assembler read another file", input.name);
     }
   }
 

@@ -93,7 +93,8 @@ bool is_obstacle(const Option& option) {
   const bool is_other_file =
       option.name == "-" || (!option.name.starts_with('-') && is_file(option.name));
   const bool is_this_gpu = option.role == OptionRole::architecture && option.value == "native";
-  return option.role == OptionRole::unsupported || is_other_file || is_this_gpu;
+  return option.role == OptionRole::unsupported || is_other_file || names_stream(option) ||
+         is_this_gpu;
 }
 
 Invocation read_nvcc_command(const Compiler& nvcc, const std::vector<Option>& options) {

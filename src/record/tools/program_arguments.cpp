@@ -75,6 +75,12 @@ std::vector<Option> read_options(const Tool& tool, const std::vector<std::string
   return options;
 }
 
+bool names_stream(const Option& option) {
+  std::error_code absent;
+  return !option.name.starts_with('-') && option.name != "/dev/null" &&
+         fs::is_other(option.name, absent);
+}
+
 Invocation start_invocation(const Compiler& compiler) {
   return {.call = {.compiler = &compiler,
                    .working_folder = fs::current_path(),

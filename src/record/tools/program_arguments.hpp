@@ -9,6 +9,9 @@ namespace kp::record {
 /// The options of a command line, with those of each options file in its place.
 std::vector<Option> read_options(const Tool& tool, const std::vector<std::string>& words);
 
+/// Whether the option is the name of a pipe or a device, which only the real program may read.
+bool names_stream(const Option& option);
+
 /// An invocation with no options or inputs yet.
 Invocation start_invocation(const Compiler& compiler);
 
