@@ -29,7 +29,11 @@ def targets_in(file):
 
 @pytest.mark.parametrize(
     "flags",
-    ["-MD -MF kernel.d", "--generate-dependencies-with-compile --dependency-output kernel.d", "-MMD"],
+    [
+        "-MD -MF kernel.d",
+        "--generate-dependencies-with-compile --dependency-output kernel.d",
+        "-MMD",
+    ],
 )
 def test_rules_name_the_headers_where_they_now_are(app, flags):
     app.write(FILES)
@@ -89,7 +93,7 @@ def test_a_link_is_found_though_its_object_was_built_again(app):
 def test_ptxas_and_nvlink(app):
     app.write(FILES)
     app.execute("nvcc", "-ptx", "-rdc=true", "-Iinclude", "kernel.cu", "parts/scaled.cu")
-    build = """for name in kernel scaled; do ptxas -c -v --gpu-name=$1 $name.ptx -o $name.cubin; done
+    build = """for x in kernel scaled; do ptxas -c -v --gpu-name=$1 $x.ptx -o $x.cubin; done
         nvlink -arch $1 kernel.cubin scaled.cubin -o linked.cubin; ptxas --version"""
     recorded = app.record_command(*shell(build, "sm_90"))
     assert "1 nvlink call and 2 ptxas calls" in recorded.stderr

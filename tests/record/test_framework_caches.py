@@ -88,7 +88,9 @@ def test_torch_compile_on_the_cpu(app, script, redis):
     assert "MissError" in training.replay(3, **STRICT, status=1).stderr
 
     contents = app.inspect()
-    assert not [name for name in contents["recorded_files"] if name.endswith((".py", ".cpp", ".so"))]
+    assert not [
+        name for name in contents["recorded_files"] if name.endswith((".py", ".cpp", ".so"))
+    ]
     assert "Inductor's files hold the Python" in app.kernelpack("inspect", "app.kpk").stdout
 
     app.kernelpack("cache", "seed", "app.kpk", KERNELPACK_REMOTE=redis.url)
@@ -110,6 +112,23 @@ def test_triton_restores_only_what_is_asked_for(app, script):
     assert "has no scale for Triton, which used its own compiler" in kernels.replay(5).stderr
     refused = kernels.replay(5, **STRICT, status=1)
     assert (refused.stdout, refused.stderr.count("The pack missed 1 request")) == ("helps\n", 1)
+
+
+def test_a_script_may_start_the_replay_itself(app, script, build_folder):
+    kernels = script("with_triton.py")
+    recorded = kernels.record(2)
+    start = "import kernelpack, runpy; kernelpack.replay('app.kpk', strict=True)"
+    command = [kernels.command[0], "-c", f"{start}; runpy.run_path('with_triton.py')", 2]
+    done = app.execute(*app.hidden, "--host", *command, PYTHONPATH=build_folder / "python")
+    assert done.stdout == recorded.stdout
+    assert "kernelpack:" not in done.stderr
+
+
+def test_triton_with_no_adapter_is_restored_whole(app, script):
+    kernels = script("with_triton.py")
+    kernels.command.insert(1, "-I")
+    recorded = kernels.record(2)
+    assert app.replay_bare(*kernels.command, 2, **STRICT).stdout == recorded.stdout
 
 
 def test_triton_is_given_the_libdevice_that_it_had(app, script):
@@ -155,7 +174,9 @@ def test_a_cache_of_which_nothing_was_recorded_is_left_alone(app):
 
 
 def test_a_path_in_a_pickle_of_inductor_leads_to_the_new_cache(app):
-    folder = "import os, pickle; os.makedirs(c := os.environ['TORCHINDUCTOR_CACHE_DIR'], exist_ok=1)"
+    folder = (
+        "import os, pickle; os.makedirs(c := os.environ['TORCHINDUCTOR_CACHE_DIR'], exist_ok=1)"
+    )
     write = "open(c + '/graph', 'wb').write(pickle.dumps([c + '/graph', 1]))"
     read = "print(os.path.samefile(pickle.load(open(c + '/graph', 'rb'))[0], c + '/graph'))"
     app.record_command(sys.executable, "-c", f"{folder}; {write}")

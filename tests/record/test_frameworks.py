@@ -147,9 +147,13 @@ def test_warp_on_the_cpu(app):
     assert "kernelpack" not in replayed.stderr
     assert not cache.exists()
 
+    refused = app.kernelpack("run", "--strict", "app.kpk", "--", *command, 4, status=1)
+    assert "(compiled)" not in refused.stdout
+    assert "The pack missed 1 request" in refused.stderr
+
 
 def test_a_cache_is_restored_without_source_and_with_its_paths_mended(app):
-    """With files like Triton's, which itself needs a GPU."""
+    """With files like Triton's, and no adapter."""
     compile_kernel = """mkdir -p "$TRITON_CACHE_DIR/$1"
         cd "$TRITON_CACHE_DIR/$1" && echo code >$1.cubin &&
         echo source >$1.ttir && echo "[\\"$PWD/$1.cubin\\"]" >__grp__$1.json"""

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,10 @@ build program: link main.o twice.o
 """
 BUILT = ("*.o", "*.d", "*.so", "*.a", "program", "a.out", ".ninja_*")
 BUILD = 'gcc -I"$PWD/include" main.c "$PWD/parts/twice.c" -o program && ./program'
+PTX = ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry idle() { ret; }\n"
+STORED_BUILD = """cc -c -MD -I"$PWD/include" main.c && c++ -x c -c parts/twice.c &&
+    ld -r main.o twice.o -o both.o && gcc both.o -lm "-Wl,-rpath,$PWD" && ./a.out &&
+    ptxas -c -arch=sm_80 kernel.ptx -o one.cubin && nvlink -arch=sm_80 one.cubin -o all.cubin"""
 
 
 def shell(text):
@@ -94,7 +99,9 @@ def test_each_of_several_sources_gives_its_object_and_rules(app):
     app.replay_bare(*command)
     assert {name: (app.folder / name).read_bytes() for name in expected} == expected
     header = str(app.folder / "parts/factor.h").replace(" ", "\\ ")
-    assert (app.folder / "twice.d").read_text() == f"twice.o: parts/twice.c \\\n {header}\n{header}:\n"
+    assert (
+        app.folder / "twice.d"
+    ).read_text() == f"twice.o: parts/twice.c \\\n {header}\n{header}:\n"
     listed = app.replay_bare("gcc", "-MM", "-MT", "it", "parts/twice.c").stdout
     assert listed == f"it: parts/twice.c \\\n {header}\n"
 
@@ -215,6 +222,20 @@ def test_a_command_with_other_outputs_runs_and_is_reported(app, flag):
     assert "cannot be recorded, because of" in done.stderr
 
 
+def test_source_in_a_pipe_is_not_taken_for_a_query(app):
+    done = app.record_command("bash", "-c", "gcc -E -P -x c <(echo one)")
+    assert done.stdout == "one\n"
+    assert "cannot be recorded, because of /dev/fd/" in done.stderr
+
+
+def test_the_keys_of_programs_are_those_of_their_first_release(app):
+    """The pack was recorded from this very command, and is never made again."""
+    app.write({**FILES, "kernel.ptx": PTX})
+    pack = Path(__file__).with_name("version1_programs.kpk")
+    done = app.replay_bare(*shell(STORED_BUILD), flags=["--strict"], pack=pack)
+    assert done.stdout == "42\n"
+
+
 def test_a_failure_replays_with_its_message(app):
     app.write({"bad.c": "int x = ;"})
     plain = app.execute("gcc", "-c", "bad.c", status=1)
@@ -226,7 +247,7 @@ def test_a_pack_can_put_only_compilers_on_the_path(app):
     planting = """gcc --version && cd "$KERNELPACK_SESSION/settings/program" &&
         mkdir a-linux-b && touch python a-linux-b/c-gcc"""
     app.record_command(*shell(planting))
-    listing = 'import json, os; print(json.dumps(os.listdir(os.get_exec_path()[0])))'
+    listing = "import json, os; print(json.dumps(os.listdir(os.get_exec_path()[0])))"
     assert json.loads(app.replay_bare(sys.executable, "-c", listing).stdout) == ["gcc"]
 
 
