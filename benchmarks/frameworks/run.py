@@ -117,7 +117,9 @@ def report(times: dict[str, list[float]], files: list[Path]) -> None:
     print(f"replay / warm    {median['replay'] / median['warm']:6.2f}   target: at most 1.05")
     if "artifacts" in median:
         print(f"artifacts / warm {median['artifacts'] / median['warm']:6.2f}   with compilers here")
-    print(", ".join(f"{file.name} {file.stat().st_size / 1e6:.2f} MB" for file in files), flush=True)
+    print(
+        ", ".join(f"{file.name} {file.stat().st_size / 1e6:.2f} MB" for file in files), flush=True
+    )
 
 
 def main() -> None:
