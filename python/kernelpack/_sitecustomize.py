@@ -23,6 +23,7 @@ _ADAPTER_STEPS = {
     "torch._functorch._aot_autograd.autograd_cache": ("Inductor", "serve_autograd"),
     "torch._inductor.compile_fx": ("Inductor", "watch_compiles"),
     "torch._inductor.triton_bundler": ("Inductor", "serve_bundles"),
+    "torch._inductor.runtime.triton_heuristics": ("Inductor", "keep_timings"),
     "torch._inductor.compile_worker.subproc_pool": ("Inductor", "join_workers"),
     "torch._inductor.runtime.compile_tasks": ("Inductor", "avoid_placeholder"),
     "torch.utils.cpp_extension": ("Inductor", "rebuild_extensions"),

@@ -1,12 +1,14 @@
-"""PyTorch's compiler, and its builder of extensions. An entry is the folder of a graph's key."""
+"""PyTorch's compiler, and its builder of extensions. An entry is a graph's folder, or a kernel's."""
 
 from __future__ import annotations
 
 import contextlib
 import dataclasses
+import hashlib
 import json
 import os
 import sys
+import tempfile
 from typing import Any
 
 from . import FALLS_BACK, IS_REPLAY, SESSION, Cache, triton, wraps
@@ -132,6 +134,50 @@ def serve_bundles(module: Any) -> None:
             if not triton.cache.restore(entry):
                 triton.cache.fetch(entry)
         return original(bundle)
+
+
+def _keep_first(path: str, text: str) -> None:
+    """Ranks that time one kernel all go by the same figure."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=cache.folder, suffix=".tmp") as draft:
+        draft.write(text)
+        draft.flush()
+        with contextlib.suppress(FileExistsError):
+            os.link(draft.name, path)
+
+
+def keep_timings(module: Any) -> None:
+    """Inductor keeps a kernel's best config, but on a warm cache may still time others against it.
+
+    With the recorded timings it comes to the recorded choice, and runs no kernel to get there.
+    """
+    if not cache.folder:
+        return
+    tuners = module.CachingAutotuner
+
+    @wraps(tuners, "bench")
+    def time_config(original: Any, tuner: Any, launcher: Any, *more: Any, **named: Any) -> Any:
+        # Its subclasses time kernels for a report.
+        if type(tuner) is not tuners or not tuner.filename:
+            return original(tuner, launcher, *more, **named)
+
+        entry = "timings/" + os.path.basename(tuner.filename).removesuffix(".py")
+        config = hashlib.sha256(str(launcher.config).encode()).hexdigest()[:32]
+        path = os.path.join(cache.folder, entry, config)
+        cache.restore(entry)
+        if not os.path.exists(path):
+            cache.refuse_if_strict(f"tuning of {tuner.inductor_meta.get('kernel_name')}")
+            _keep_first(path, str(float(original(tuner, launcher, *more, **named))))
+        with open(path) as file:
+            return float(file.read())
+
+    @wraps(tuners, "_dynamic_scale_rblock")
+    def add_smaller_blocks(original: Any, tuner: Any) -> None:
+        # From the best config, it would go on to one that the recording never compiled.
+        best = (tuner.autotune_cache_info or {}).get("best_config")
+        configs = [module.triton_config_to_hashable(each.config) for each in tuner.compile_results]
+        if configs != [best]:
+            original(tuner)
 
 
 def join_workers(module: Any) -> None:

@@ -13,6 +13,9 @@ std::string name_of_work(const fs::path& file) {
   if (file.native().starts_with("fxgraph/")) {
     return "graph " + file.parent_path().filename().native();
   }
+  if (file.native().starts_with("timings/")) {
+    return "timing of " + file.parent_path().filename().native();
+  }
   if (name.ends_with(".best_config") || name.ends_with(".autotune.json")) {
     return "tuning of " + name.substr(0, name.find('.'));
   }

@@ -41,10 +41,11 @@ const std::vector<Framework>& frameworks() {
        .source_within = "the Python, Triton and C++ that it generated for each graph",
        .shows_work =
            [](std::string_view file) {
-             return file.starts_with("fxgraph/") || file.ends_with(".best_config");
+             return file.starts_with("fxgraph/") || file.starts_with("timings/") ||
+                    file.ends_with(".best_config");
            },
        .holds_own_path = true,
-       .sought_entries = {"fxgraph/", "aotautograd/"}},
+       .sought_entries = {"fxgraph/", "aotautograd/", "timings/"}},
       // What XLA has tuned is part of each executable.
       {.title = "JAX",
        .cache_variable = "JAX_COMPILATION_CACHE_DIR",

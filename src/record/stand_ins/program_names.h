@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+// NOLINTBEGIN(modernize-*): it is C as well.
+
 /// The name in tools/table.cpp of the program that is installed as `file_name`, or null. It is
 /// "g++" for "g++-12" and for "x86_64-conda-linux-gnu-g++".
 static inline const char* program_family(const char* file_name) {
@@ -30,3 +32,5 @@ static inline const char* program_family(const char* file_name) {
   }
   return NULL;
 }
+
+// NOLINTEND(modernize-*)
