@@ -130,6 +130,10 @@ def _join_session(session: str) -> None:
 def _adapt(session: str, module: str) -> None:
     name = "_kernelpack_adapters"
     folder = os.path.join(session, "kernelpack-python", "kernelpack-adapters")
+    # An application may have an older Python than the package needs, or outlive the launcher.
+    if sys.hexversion < 0x030A0000 or not os.path.exists(folder):
+        return
+
     adapters = sys.modules.get(name) or _import_from(name, folder)
     if module in _STRANGERS:
         adapters.report_stranger(_STRANGERS[module])

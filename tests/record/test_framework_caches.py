@@ -168,7 +168,7 @@ def test_a_framework_that_compiles_unseen_is_named(app, script):
 def test_a_cache_of_which_nothing_was_recorded_is_left_alone(app):
     names = ["TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "JAX_COMPILATION_CACHE_DIR"]
     names += ["TORCH_EXTENSIONS_DIR"]
-    app.record_command("true")
+    app.record_command("gcc", "--version")
     done = app.replay_command("printenv", *names, **dict.fromkeys(names, "mine"))
     assert done.stdout.split() == ["mine"] * len(names)
 

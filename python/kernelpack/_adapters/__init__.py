@@ -118,10 +118,17 @@ def wraps(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
 
 
 def adapt(title: str, step: str, module: Any) -> None:
-    """Takes a step of a framework's adapter, now that `module` has been imported."""
+    """Takes a step of a framework's adapter, now that `module` has been imported.
+
+    Its OLDEST names the module that has the framework's version, and the first version that fits.
+    """
     from importlib import import_module
 
     adapter = import_module(f".{title.lower()}", __name__)
+    versioned, oldest = adapter.OLDEST
+    if tuple(map(int, import_module(versioned).__version__.split(".")[:2])) < oldest:
+        return
+
     try:
         getattr(adapter, step)(module)
     except (AttributeError, KeyError, ImportError) as error:

@@ -13,6 +13,8 @@ from typing import Any
 
 from . import FALLS_BACK, IS_REPLAY, SESSION, Cache, triton, wraps
 
+OLDEST = "torch.version", (2, 8)
+
 cache = Cache("Inductor")
 
 

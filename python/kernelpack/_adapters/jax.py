@@ -8,6 +8,8 @@ from typing import Any
 
 from . import Cache, wraps
 
+OLDEST = "jax.version", (0, 7)
+
 cache = Cache("JAX")
 
 

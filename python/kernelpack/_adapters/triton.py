@@ -12,6 +12,8 @@ from typing import Any
 
 from . import IS_REPLAY, SESSION, Cache, wraps
 
+OLDEST = "triton", (3, 4)
+
 cache = Cache("Triton")
 _TUNING = ".autotune.json"
 _thread = threading.local()
@@ -76,7 +78,7 @@ def watch_compiles(module: Any) -> None:
             kind.__name__ for kind in manager.mro()
         ]:
             cache.report_unseen(f"it has a cache manager of its own, {manager.__name__}")
-        _keep_libdevice(knobs.nvidia.libdevice_path)
+        _keep_libdevice(getattr(knobs.nvidia, "libdevice_path", None))
         try:
             return original(*arguments, **keywords)
         finally:

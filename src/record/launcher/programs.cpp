@@ -23,6 +23,12 @@ void watch_program(const Session& session, const Compiler& compiler) {
   place_stand_in(session, session.toolkit() / KERNELPACK_WATCHED_FOLDER, compiler.file_name);
 }
 
+/// ccache would answer in a compiler's place, and sccache would run it outside the session.
+void bypass_compiler_caches(Environment& variables) {
+  variables["CCACHE_DISABLE"] = "1";
+  variables["TORCH_NO_COMPILER_WRAPPER"] = "1";
+}
+
 fs::path supplied_folder(const Session& session, const Compiler& compiler) {
   return compiler.tool->is_of_host ? session.host_programs() : session.toolkit() / "bin";
 }
@@ -66,7 +72,8 @@ void restore_variable(const Session& session, const Archive& pack, bool fallback
 
 }  // namespace
 
-void watch_all_programs(const Session& session) {
+void watch_all_programs(const Session& session, Environment& variables) {
+  bypass_compiler_caches(variables);
   for (const Compiler& compiler : compilers()) {
     if (compiler.tool->is_program()) {
       watch_program(session, compiler);
@@ -75,7 +82,7 @@ void watch_all_programs(const Session& session) {
 }
 
 void prepare_programs_for_recording(const Session& session, Environment& variables) {
-  watch_all_programs(session);
+  watch_all_programs(session, variables);
   for (const char* name : program_variables) {
     const auto found = variables.find(name);
     if (found != variables.end() && find_program(fs::path(found->second).filename()) != nullptr) {
@@ -88,10 +95,12 @@ void prepare_programs_for_recording(const Session& session, Environment& variabl
 void supply_programs(const Session& session, const Archive& pack, bool fallback,
                      Environment& variables) {
   std::vector<std::string> names;
-  pack.for_each(compiler_section, [&](const Entry& entry) { names.push_back(entry.key.name); });
   pack.for_each_under({setting_section, setting::program}, [&](const Entry& entry) {
     names.push_back(entry.key.name.substr(std::string_view(setting::program).size()));
   });
+  // The packs of release 0.1.0 have no settings, and list nvcc only among the compilers.
+  const bool has_settings = !names.empty();
+  pack.for_each(compiler_section, [&](const Entry& entry) { names.push_back(entry.key.name); });
 
   watch_program(session, compiler_named("nvcc"));
   std::set<fs::path> folders;
@@ -108,17 +117,12 @@ void supply_programs(const Session& session, const Archive& pack, bool fallback,
     std::string& path = variables.try_emplace("PATH", "/usr/bin:/bin").first->second;
     path = fallback ? path + ":" + ours.native() : ours.native() + ":" + path;
   }
-  if (has_recorded_builds(pack)) {
+  if (has_settings) {
+    bypass_compiler_caches(variables);
     for (const char* name : program_variables) {
       restore_variable(session, pack, fallback, name, variables);
     }
   }
-}
-
-bool has_recorded_builds(const Archive& pack) {
-  bool has_any = false;
-  pack.for_each_under({setting_section, setting::program}, [&](const Entry&) { has_any = true; });
-  return has_any;
 }
 
 }  // namespace kp::record

@@ -8,7 +8,7 @@
 namespace kp::record {
 
 /// Makes every program that has a stand-in lead to it.
-void watch_all_programs(const Session& session);
+void watch_all_programs(const Session& session, Environment& variables);
 
 /// The same for a recording, which also notes the variables that name a compiler, such as CXX.
 void prepare_programs_for_recording(const Session& session, Environment& variables);
@@ -16,8 +16,5 @@ void prepare_programs_for_recording(const Session& session, Environment& variabl
 /// Watches the programs that the pack has recorded, and puts them where applications look.
 void supply_programs(const Session& session, const Archive& pack, bool fallback,
                      Environment& variables);
-
-/// Whether the application ran a build tool, in a recording that followed all of them.
-bool has_recorded_builds(const Archive& pack);
 
 }  // namespace kp::record

@@ -64,6 +64,11 @@ void collect_settings(const Session& session, RecordingDraft& draft) {
     const std::string name = setting::cache + framework;
     draft.add_setting(name, read_file_if_present(session.settings() / name).value_or(""));
   }
+  for (const Framework& framework : frameworks()) {
+    if (framework.build_variable != nullptr && fs::exists(session.caches() / framework.title)) {
+      draft.add_setting(setting::cache + std::string(framework.title), "");
+    }
+  }
 }
 
 void collect_session(const Session& session, bool keep_source, RecordingDraft& draft) {

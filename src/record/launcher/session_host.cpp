@@ -149,9 +149,17 @@ void SessionHost::prepare_recording(bool keep_source) {
   }
   prepare_programs_for_recording(session_, variables_);
   assign_for_all(&Framework::while_recording, session_, variables_);
-  assign_for_all(&Framework::while_building, session_, variables_);
+  move_build_folders([](const Framework&) { return true; });
   for (const FrameworkCache& cache : caches_of(session_)) {
     take_over(cache);
+  }
+}
+
+void SessionHost::move_build_folders(const std::function<bool(const Framework&)>& is_wanted) {
+  for (const Framework& framework : frameworks()) {
+    if (framework.build_variable != nullptr && is_wanted(framework)) {
+      variables_[framework.build_variable] = session_.caches() / framework.title;
+    }
   }
 }
 
@@ -187,12 +195,12 @@ void SessionHost::prepare_replay(const fs::path& pack_file, const ReplayOptions&
   // What the pack knows nothing of is left alone, unless its misses are wanted or can be shared.
   const bool watches_all = options.strict || (options.fallback && environment("KERNELPACK_REMOTE"));
   if (watches_all) {
-    watch_all_programs(session_);
+    watch_all_programs(session_, variables_);
   }
   assign_for_all(&Framework::while_replaying, session_, variables_);
-  if (watches_all || has_recorded_builds(pack)) {
-    assign_for_all(&Framework::while_building, session_, variables_);
-  }
+  move_build_folders([&](const Framework& framework) {
+    return watches_all || find_setting(pack, setting::cache, framework.title);
+  });
 
   supply_programs(session_, pack, options.fallback, variables_);
   provide_caches(pack, watches_all);

@@ -41,6 +41,7 @@ class SessionHost {
 
  private:
   void copy_stand_ins();
+  void move_build_folders(const std::function<bool(const Framework&)>& is_wanted);
   void take_over(const FrameworkCache& cache);
   void provide_caches(const Archive& pack, bool watches_all);
   void provide_libraries(const Archive& pack);

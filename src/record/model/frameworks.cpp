@@ -18,11 +18,10 @@ const std::vector<Framework>& frameworks() {
       {.title = "PyTorch",
        .while_recording = {{"USE_PYTORCH_KERNEL_CACHE", "0"}},
        .while_replaying = {{"USE_PYTORCH_KERNEL_CACHE", "0"}},
-       .while_building = {{"TORCH_EXTENSIONS_DIR", "{}"}, {"TORCH_NO_COMPILER_WRAPPER", "1"}}},
-      {.title = "tvm-ffi", .while_building = {{"TVM_FFI_CACHE_DIR", "{}"}}},
-      {.title = "FlashInfer", .while_building = {{"FLASHINFER_WORKSPACE_BASE", "{}"}}},
-      {.title = "DeepGEMM", .while_building = {{"DG_JIT_CACHE_DIR", "{}"}}},
-      {.title = "ccache", .while_building = {{"CCACHE_DISABLE", "1"}}},
+       .build_variable = "TORCH_EXTENSIONS_DIR"},
+      {.title = "tvm-ffi", .build_variable = "TVM_FFI_CACHE_DIR"},
+      {.title = "FlashInfer", .build_variable = "FLASHINFER_WORKSPACE_BASE"},
+      {.title = "DeepGEMM", .build_variable = "DG_JIT_CACHE_DIR"},
 
       // Its libraries come from the host's compiler, which answers for them.
       {.title = triton_title,

@@ -20,8 +20,9 @@ struct Framework {
   /// These keep the framework off its own cache, which would hide its compiles.
   std::vector<Assignment> while_recording;
   std::vector<Assignment> while_replaying;
-  /// Like those, in a recording and in a replay that answers the host's compilers.
-  std::vector<Assignment> while_building;
+  /// For one that runs build tools: the variable that moves its build folders. A replay sets it
+  /// only if the recording built something there.
+  const char* build_variable = nullptr;
 
   // The rest is for a framework with a compiler of its own, which no stand-in sees. Its cache's
   // files are recorded instead, and put back for a replay.

@@ -31,8 +31,8 @@ namespace setting {
 inline constexpr const char* program = "program/";
 /// A variable that named one of those, such as CXX.
 inline constexpr const char* variable = "variable/";
-/// A framework whose cache was recorded with its `cache_settings`. The value is not empty if its
-/// adapter took part, and so will ask for each entry.
+/// A framework that used the session's folder for its cache or its builds. The value is not empty
+/// if its adapter took part, and so will ask for each entry.
 inline constexpr const char* cache = "cache/";
 }  // namespace setting
 

@@ -16,7 +16,7 @@ std::vector<std::string> words_in_options_file(std::string_view name, int& files
     fail(ErrorKind::limit, "The command reads more than {} options files, of which {} is one.",
          most_options_files, name);
   }
-  const std::string text = with_unix_line_endings(read_file(name, limits::source_bytes));
+  const std::string text = replace_all(read_file(name, limits::source_bytes), "\r", " ");
   return shell_words(without_byte_order_mark(text));
 }
 
