@@ -66,6 +66,15 @@ bool is_restored_on_demand(const Archive& pack, const Framework& framework) {
   return !find_setting(pack, setting::cache, framework.title).value_or("").empty();
 }
 
+void refuse_stray_files(const Archive& pack) {
+  for (const char* start : {"/", "../"}) {
+    pack.for_each_under({file_section, start}, [](const Entry& entry) {
+      fail(ErrorKind::invalid_argument, "The pack's file {} would be written outside its folder.",
+           entry.key.name);
+    });
+  }
+}
+
 bool restore_toolkit_file(const Archive& pack, const char* name, const fs::path& folder) {
   const auto entry = pack.find({file_section, name});
   const bool has_it = entry && entry->parts.contains(content_label);

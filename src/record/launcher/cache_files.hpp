@@ -20,6 +20,10 @@ void collect_files(const Session& session, bool keep_source, RecordingDraft& dra
 /// Whether a replay leaves it to the framework's adapter to ask for each entry.
 bool is_restored_on_demand(const Archive& pack, const Framework& framework);
 
+/// Throws for a file that belongs to no cache, and whose name leads out of any folder. Those of a
+/// cache are checked as they are restored.
+void refuse_stray_files(const Archive& pack);
+
 /// Writes the toolkit's file of that name into `folder`, if the pack has it. Says whether it has.
 bool restore_toolkit_file(const Archive& pack, const char* name, const fs::path& folder);
 

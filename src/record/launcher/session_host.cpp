@@ -215,6 +215,7 @@ void SessionHost::prepare_replay(const fs::path& pack_file, const ReplayOptions&
 }
 
 void SessionHost::provide_caches(const Archive& pack, bool watches_all) {
+  refuse_stray_files(pack);
   for (const FrameworkCache& cache : caches_of(session_)) {
     const Framework& framework = cache.framework();
     if (find_setting(pack, setting::cache, framework.title) ||
