@@ -12,7 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Client(NamedTuple):
     needs_toolkit: bool = False
     #: Has a whole compiler inside it. That it was not used shows as a run with no misses.
     self_contained: bool = False
-    #: Chooses its kernels by timing them, so only the recorded run and its replay must agree.
+    #: Chooses its kernels by timing them, so a plain run need not agree with the recorded one.
     tunes: bool = False
     #: The script and its arguments, if they are not just the client's name.
     command: tuple[str, ...] = ()
@@ -90,7 +90,7 @@ def check(kernelpack, name, scratch):
     script = client.command or [f"{name}_client.py"]
     first, moved = scratch / "developer/app", scratch / "customer/moved app"
     shutil.copytree(HERE / "gpu_clients", first)
-    plain = run([sys.executable, *script], first)
+    runs = {} if client.tunes else {"plain": run([sys.executable, *script], first)}
     targets = ["--target", "compute_80"] if client.poses else []
     record = [kernelpack, "record", "-o", "app.kpk", *targets, "--", sys.executable, *script]
     recorded = run(record, first)
@@ -100,9 +100,7 @@ def check(kernelpack, name, scratch):
     hidden, python = ([], Path(sys.executable)) if client.needs_toolkit else at_customer(scratch)
     path = os.pathsep.join([os.environ["PATH"], str(python.parent)])
     replay = [*hidden, kernelpack, "run", "--strict", "app.kpk", "--", python, *script]
-    runs = {"replayed": run(replay, moved, PATH=path, OTHER_ORDER="1")}
-    if not client.tunes:
-        runs["plain"] = plain
+    runs["replayed"] = run(replay, moved, PATH=path, OTHER_ORDER="1")
     if client.poses:
         runs["replayed as sm_120"] = run(replay, moved, PATH=path, POSE_AS="120")
     for title, done in runs.items():
@@ -114,9 +112,9 @@ def check(kernelpack, name, scratch):
         alone = subprocess.run([*hidden, python, *script], cwd=moved, env=bare, capture_output=True)
         if alone.returncode == 0:
             raise CheckFailed("It also runs without the pack, so the toolkit was not hidden.")
-    versions = [line for line in plain.stdout.splitlines() if line.startswith("version ")]
+    versions = [line for line in recorded.stdout.splitlines() if line.startswith("version ")]
     summary = recorded.stderr[recorded.stderr.rfind("kernelpack: Recorded") :].strip()
-    return f"{len(results(plain))} results identical; {', '.join(versions)}\n  {summary}"
+    return f"{len(results(recorded))} results identical; {', '.join(versions)}\n  {summary}"
 
 
 def report(kernelpack, name):
@@ -133,7 +131,9 @@ def main():
     kernelpack = Path(sys.argv[1]).resolve()
     passed = True
     with ThreadPoolExecutor() as pool:
-        for good, text in pool.map(lambda name: report(kernelpack, name), sys.argv[2:] or CLIENTS):
+        checks = [pool.submit(report, kernelpack, name) for name in sys.argv[2:] or CLIENTS]
+        for finished in as_completed(checks):
+            good, text = finished.result()
             print(text, flush=True)
             passed = passed and good
     sys.exit(0 if passed else 1)

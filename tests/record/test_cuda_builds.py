@@ -1,5 +1,6 @@
 """Builds of several steps with the toolkit's programs."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -105,6 +106,13 @@ def test_ptxas_and_nvlink(app):
     assert replayed.stdout == recorded.stdout
     assert "Compiling entry function 'fill'" in replayed.stderr
     assert "now with --gpu-name=sm_80" in app.replay_bare(*shell(build, "sm_80"), status=1).stderr
+
+
+def test_a_host_compiler_that_only_nvcc_ran_is_named_again(app):
+    app.write(FILES)
+    build = shell('nvcc ${CC:+-ccbin "$CC"} -ptx -rdc=true parts/scaled.cu')
+    app.record_command(*build, CC=shutil.which("gcc"))
+    assert app.replay_bare(*build).stderr == ""
 
 
 def test_cuda_home_leads_to_the_recorded_nvcc(app):

@@ -62,11 +62,12 @@ void restore_variable(const Session& session, const Archive& pack, bool fallback
     variables.erase(now);
   }
 
+  // A host compiler's name counts even if only nvcc ran it, as its -ccbin.
   const Compiler* compiler = find_program(recorded);
-  if (compiler != nullptr && is_file(supplied_folder(session, *compiler) / recorded)) {
-    const bool is_on_path = compiler->tool->is_of_host;
-    variables[name] =
-        is_on_path ? fs::path(recorded) : supplied_folder(session, *compiler) / recorded;
+  if (compiler != nullptr && compiler->tool->is_of_host) {
+    variables[name] = recorded;
+  } else if (compiler != nullptr && is_file(supplied_folder(session, *compiler) / recorded)) {
+    variables[name] = supplied_folder(session, *compiler) / recorded;
   }
 }
 

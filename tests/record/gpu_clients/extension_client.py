@@ -7,8 +7,8 @@ import torch
 from reporting import INCLUDE, POSE_AS, X, show, show_version
 from torch.utils import cpp_extension
 
-if POSE_AS or not torch.cuda.is_available():
-    os.environ["TORCH_CUDA_ARCH_LIST"] = f"{int(POSE_AS or 90) / 10}+PTX"
+major, minor = torch.cuda.get_device_capability() if torch.cuda.is_available() else (9, 0)
+os.environ["TORCH_CUDA_ARCH_LIST"] = f"{int(POSE_AS or 10 * major + minor) / 10}+PTX"
 
 show_version("torch")
 sources = sorted(map(str, Path(__file__).with_name("extension").iterdir()))

@@ -13,9 +13,9 @@ POSE_AS = os.environ.get("POSE_AS")
 X = np.linspace(-2, 2, 1024, dtype=np.float32)
 
 
-def show(name, array, expected=None):
+def show(name, array, expected=None, tolerance=1e-4):
     if expected is not None:
-        np.testing.assert_allclose(array, expected, rtol=1e-4, atol=1e-4)
+        np.testing.assert_allclose(array, expected, rtol=tolerance, atol=tolerance)
     print("result", name, hashlib.sha256(np.asarray(array).tobytes()).hexdigest())
 
 

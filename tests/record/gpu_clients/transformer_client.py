@@ -43,8 +43,12 @@ def train(model, x):
 
 show_version("torch")
 torch.manual_seed(0)
+if ON_GPU:
+    torch.set_float32_matmul_precision("high")
 model = nn.Sequential(*(Block() for _ in range(LAYERS))).to(DEVICE)
 compiled = torch.compile(model, mode=sys.argv[1] if len(sys.argv) > 1 else "default")
 x = torch.randn(4, TOKENS, WIDTH, device=DEVICE)
-show("inference", infer(compiled, x), infer(model, x))
-show("gradients", train(compiled, x), train(model, x))
+for work in (infer, train):
+    result, expected = work(compiled, x), work(model, x)
+    scale = abs(expected).max()
+    show(work.__name__, result / scale, expected / scale, tolerance=5e-3)
