@@ -25,7 +25,7 @@ _ADAPTER_STEPS = {
     "torch._inductor.triton_bundler": ("Inductor", "serve_bundles"),
     "torch._inductor.runtime.triton_heuristics": ("Inductor", "keep_timings"),
     "torch._inductor.compile_worker.subproc_pool": ("Inductor", "join_workers"),
-    "torch._inductor.runtime.compile_tasks": ("Inductor", "avoid_placeholder"),
+    "torch._inductor.runtime.compile_tasks": ("Inductor", "choose_tools"),
     "torch.utils.cpp_extension": ("Inductor", "rebuild_extensions"),
     "jax._src.compiler": ("JAX", "serve_executables"),
 }

@@ -138,6 +138,20 @@ def test_triton_is_given_the_libdevice_that_it_had(app, script):
     assert kernels.replay(2, LIKE_EAGER=1, **STRICT).stdout == recorded.stdout
 
 
+def test_a_kernel_has_one_key_whichever_of_inductors_processes_compiles_it(app, script):
+    """PyTorch 2.11 brings a ptxas of another version than Triton's. A stub plays that PyTorch."""
+    choosing = """import os, triton
+def _set_triton_ptxas_path():
+    os.environ["TRITON_PTXAS_PATH"] = triton.__path__[0] + "/backends/nvidia/bin/ptxas-blackwell"
+"""
+    app.write({"torch/__init__.py": "", "torch/version.py": "__version__ = '2.11.0'"})
+    app.write({"torch/_inductor/runtime/compile_tasks.py": choosing})
+    kernels = script("with_triton.py")
+    recorded = kernels.record(2, ROUTE="worker")
+    # Only a pack with some of Inductor's files, or a strict run, brings that adapter in.
+    assert kernels.replay(2, ROUTE="main", **STRICT).stdout == recorded.stdout
+
+
 def test_ranks_compile_each_triton_kernel_once(app, script, redis):
     ranks = 'for rank in 0 1 2; do "$@" 2>$rank.log >$rank.out & done; wait'
     launch = [app.program, "run", "--fallback", "--", *script("with_triton.py").command, 2, 3]

@@ -195,7 +195,24 @@ def join_workers(module: Any) -> None:
             sys.path.remove(hook)
 
 
-def avoid_placeholder(module: Any) -> None:
+def choose_tools(module: Any) -> None:
+    _avoid_placeholder(module)
+    if cache.folder:
+        _settle_ptxas(module)
+
+
+def _settle_ptxas(module: Any) -> None:
+    """Triton's keys have the version of the first ptxas that it finds in a process.
+
+    That is PyTorch's in a worker, and may be Triton's own in the main process. Which of them
+    compiles a kernel changes from run to run, so both must use PyTorch's from the start.
+    """
+    module._set_triton_ptxas_path()
+    if backend := sys.modules.get("triton.backends.nvidia.compiler"):
+        backend.get_ptxas_version.cache_clear()
+
+
+def _avoid_placeholder(module: Any) -> None:
     """It gives Triton the libdevice of CUDA_HOME, which is real only if the pack has one."""
     name = "_set_triton_libdevice_path_impl"
     is_placeholder = os.path.islink(os.path.join(SESSION, "toolkit/nvvm"))

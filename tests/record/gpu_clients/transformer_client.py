@@ -8,7 +8,10 @@ from torch import nn
 
 ON_GPU = torch.cuda.is_available()
 DEVICE = "cuda" if ON_GPU else "cpu"
-LAYERS, WIDTH, HEADS, TOKENS = (2, 256, 4, 128) if ON_GPU else (1, 32, 2, 16)
+MODE = sys.argv[1] if len(sys.argv) > 1 else "default"
+# Tuning the larger model, and for inference too, would take five minutes.
+IS_TUNED = MODE == "max-autotune"
+LAYERS, WIDTH, HEADS, TOKENS = (2, 256, 4, 128) if ON_GPU and not IS_TUNED else (1, 32, 2, 16)
 
 
 class Block(nn.Module):
@@ -46,9 +49,9 @@ torch.manual_seed(0)
 if ON_GPU:
     torch.set_float32_matmul_precision("high")
 model = nn.Sequential(*(Block() for _ in range(LAYERS))).to(DEVICE)
-compiled = torch.compile(model, mode=sys.argv[1] if len(sys.argv) > 1 else "default")
+compiled = torch.compile(model, mode=MODE)
 x = torch.randn(4, TOKENS, WIDTH, device=DEVICE)
-for work in (infer, train):
+for work in [train] if IS_TUNED else [infer, train]:
     result, expected = work(compiled, x), work(model, x)
     scale = abs(expected).max()
     show(work.__name__, result / scale, expected / scale, tolerance=5e-3)
