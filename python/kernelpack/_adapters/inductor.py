@@ -1,4 +1,4 @@
-"""PyTorch's compiler, and its builder of extensions. An entry is a graph's folder, or a kernel's."""
+"""PyTorch's compiler and its builder of extensions. An entry is a graph's folder, or a kernel's."""
 
 from __future__ import annotations
 
