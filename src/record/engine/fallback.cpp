@@ -87,16 +87,16 @@ std::optional<SharedRecording> find_shared(const SharedStore& store, const Call&
 Fallback fall_back_on(const SharedStore& store, StandIn& stand_in, const Call& call,
                       const Identity& identity) {
   const std::optional<std::string> version = real_version(stand_in);
-  HeaderCheck headers(call);
+  std::optional<HeaderCheck> headers;  // Made anew for each look, as the wait may be long.
   std::optional<SharedRecording> found;
   const SharedStore::Lease lease =
       store.wait_for(shared_key(identity), BuildOptions().timeout, [&] {
-        found = find_shared(store, call, identity, version, headers);
+        found = find_shared(store, call, identity, version, headers.emplace(call));
         return found.has_value();
       });
   // A failure may have been that machine's. It is shared only so that nobody queues behind it.
-  if (found && found->manifest.status == 0) {
-    return {replay_recording(found->manifest, std::move(found->outputs), call, identity, headers),
+  if (found && headers && found->manifest.status == 0) {
+    return {replay_recording(found->manifest, std::move(found->outputs), call, identity, *headers),
             true};
   }
 
