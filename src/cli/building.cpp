@@ -8,6 +8,7 @@
 #include "core/target_choice.hpp"
 #include "pack/outputs.hpp"
 #include "system/this_process.hpp"
+#include "toolchain/host_compiler.hpp"
 
 namespace kp::cli {
 namespace {
@@ -19,25 +20,6 @@ void show_progress(const BuildProgress& progress) {
           ? ""
           : formatted("[{}/{}] {}", progress.done, progress.total, printable(progress.finished));
   show_log(formatted("\033[K{}\r", line));
-}
-
-/// A path as Make, Ninja and CMake read it from a rule.
-std::string escaped_for_make(const fs::path& path) {
-  std::string escaped;
-  std::size_t backslashes = 0;
-  for (const char c : path.native()) {
-    if (c == '\n' || c == '\r') {
-      fail(ErrorKind::invalid_argument, "A depfile cannot name {:?}, which has a line break.",
-           path.string());
-    }
-    // Backslashes stand for themselves, except in front of one that escapes.
-    if (contains(" \t#:", {&c, 1})) {
-      escaped.append(backslashes + 1, '\\');
-    }
-    escaped.append(c == '$' ? 2 : 1, c);
-    backslashes = c == '\\' ? backslashes + 1 : 0;
-  }
-  return escaped;
 }
 
 CodeType output_type(const fs::path& file) {

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "system/file.hpp"
+#include "toolchain/host_compiler.hpp"
 
 namespace kp::cli {
 namespace {
@@ -47,28 +48,6 @@ void pin_pre_includes(Options& options) {
       header = fs::absolute(header);
     }
   }
-}
-
-/// Words are separated by white space. Quotes and backslashes keep it in a word, as in a shell.
-std::vector<std::string> words_in_file(const fs::path& file) {
-  const std::string bytes = read_file(file, limits::source_bytes);
-  const std::string_view text = without_byte_order_mark(bytes);
-  std::vector<std::string> words(1);
-  char quote = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\\' && quote != '\'' && i + 1 < text.size()) {
-      words.back() += text[++i];
-    } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
-      quote = quote == 0 ? c : '\0';
-    } else if (quote == 0 && static_cast<unsigned char>(c) <= ' ') {
-      words.emplace_back();
-    } else {
-      words.back() += c;
-    }
-  }
-  std::erase(words, "");
-  return words;
 }
 
 /// Puts the words of each `--options-file` in its place. Such a file cannot name another.

@@ -43,4 +43,43 @@ std::vector<std::string> read_prerequisites(std::string_view rules) {
   return words;
 }
 
+std::string escaped_for_make(const fs::path& path) {
+  std::string escaped;
+  std::size_t backslashes = 0;
+  for (const char c : path.native()) {
+    if (c == '\n' || c == '\r') {
+      fail(ErrorKind::invalid_argument, "A depfile cannot name {:?}, which has a line break.",
+           path.string());
+    }
+    // Backslashes stand for themselves, except in front of one that escapes.
+    if (contains(" \t#:", {&c, 1})) {
+      escaped.append(backslashes + 1, '\\');
+    }
+    escaped.append(c == '$' ? 2 : 1, c);
+    backslashes = c == '\\' ? backslashes + 1 : 0;
+  }
+  return escaped;
+}
+
+std::vector<std::string> words_in_file(const fs::path& file) {
+  const std::string bytes = read_file(file, limits::source_bytes);
+  const std::string_view text = without_byte_order_mark(bytes);
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\' && quote != '\'' && i + 1 < text.size()) {
+      words.back() += text[++i];
+    } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
+      quote = quote == 0 ? c : '\0';
+    } else if (quote == 0 && static_cast<unsigned char>(c) <= ' ') {
+      words.emplace_back();
+    } else {
+      words.back() += c;
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
 }  // namespace kp

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <set>
 
-#include "record/tools/program_arguments.hpp"
 #include "system/text.hpp"
+#include "toolchain/host_compiler.hpp"
 
 namespace kp::record {
 namespace {
@@ -60,14 +60,14 @@ std::string make_rules(const MakeRules& rules, const Call& call, const Reply& re
   std::string text = rules.target + ":";
   for (const Input& input : call.inputs) {
     if (is_file(input.name)) {
-      text += " " + escape_for_make(input.name);
+      text += " " + escaped_for_make(input.name);
     }
   }
 
   std::string phony_targets;
   for (const std::string& header : std::set(reply.headers.begin(), reply.headers.end())) {
-    text += " \\\n " + escape_for_make(header);
-    phony_targets += escape_for_make(header) + ":\n";
+    text += " \\\n " + escaped_for_make(header);
+    phony_targets += escaped_for_make(header) + ":\n";
   }
   return text + "\n" + (rules.has_phony_targets ? phony_targets : "");
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "record/model/host_flags.hpp"
 #include "system/text.hpp"
+#include "toolchain/host_compiler.hpp"
 
 namespace kp::record {
 namespace {
@@ -16,8 +16,7 @@ std::vector<std::string> words_in_options_file(std::string_view name, int& files
     fail(ErrorKind::limit, "The command reads more than {} options files, of which {} is one.",
          most_options_files, name);
   }
-  const std::string text = replace_all(read_file(name, limits::source_bytes), "\r", " ");
-  return shell_words(without_byte_order_mark(text));
+  return words_in_file(name);
 }
 
 /// GCC's form, which may also stand for an option's value.
@@ -59,10 +58,10 @@ std::string rule_target(const std::vector<Option>& options, const fs::path& unle
     if (option.name == "--dependency-target-name") {
       targets.push_back(option.value);
     } else if (option.name == "-MQ") {
-      targets.push_back(escape_for_make(option.value));
+      targets.push_back(escaped_for_make(option.value));
     }
   }
-  return targets.empty() ? escape_for_make(unless_named.native()) : join(targets, " ");
+  return targets.empty() ? escaped_for_make(unless_named) : join(targets, " ");
 }
 
 }  // namespace
@@ -135,10 +134,6 @@ void plan_rules(const std::vector<Option>& options, Invocation& invocation) {
   if (alone) {
     invocation.product = nullptr;
   }
-}
-
-std::string escape_for_make(std::string_view name) {
-  return replace_all(replace_all(replace_all(name, "$", "$$"), " ", "\\ "), "#", "\\#");
 }
 
 bool builds_for_this_processor(const Call& call) {

@@ -26,9 +26,6 @@ bool asks_only_for_rules(const std::vector<Option>& options);
 /// Fills in the rules that the options ask for, if any. The rest of `invocation` must be complete.
 void plan_rules(const std::vector<Option>& options, Invocation& invocation);
 
-/// `name` as make reads it.
-std::string escape_for_make(std::string_view name);
-
 /// Whether a call's code is for the processor that compiles it, by `-march=native`.
 bool builds_for_this_processor(const Call& call);
 
