@@ -8,6 +8,7 @@
 #include "cpu_compiler/named_pass.hpp"
 #include "cpu_compiler/passes/passes.hpp"
 #include "cpu_compiler/simd/variants.hpp"
+#include "cpu_compiler/simple/simple.hpp"
 
 namespace kp::cpu_compiler {
 namespace {

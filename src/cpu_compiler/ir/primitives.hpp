@@ -75,6 +75,10 @@ inline bool is_barrier(const Value* value) {
 inline bool is_warp_operation(const Value* value) {
   return reach_of(primitive_of(value)) == Reach::warp;
 }
+inline bool suspends_thread(const Instruction* instruction) {
+  return is_barrier(instruction) || is_warp_operation(instruction) ||
+         is_contained({Primitive::wait, Primitive::exit}, primitive_of(instruction));
+}
 
 /// The literal first operand of a call such as `thread_index`.
 unsigned axis_of(const Value* call);

@@ -1,11 +1,10 @@
 #include "cpu_compiler/simd/variants.hpp"
 
-#include <llvm/Analysis/CFG.h>
-
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/passes/passes.hpp"
 #include "cpu_compiler/simd/block_loop.hpp"
+#include "cpu_compiler/simple/simple.hpp"
 
 namespace kp::cpu_compiler {
 namespace {
@@ -19,11 +18,6 @@ constexpr unsigned very_long_kernel = 2000;
 
 bool has(Function& function, function_ref<bool(const Instruction*)> test) {
   return any_of(make_pointer_range(instructions(function)), test);
-}
-
-bool suspends_thread(const Instruction* instruction) {
-  return is_barrier(instruction) || is_warp_operation(instruction) ||
-         is_contained({Primitive::wait, Primitive::exit}, primitive_of(instruction));
 }
 
 /// Older code synchronises a warp with nothing but volatile accesses.
@@ -76,21 +70,6 @@ std::vector<Variant> variants_of_warps(Function& kernel) {
     variants.push_back({InstructionSet::avx2, Layout::packed, abi::warp_size});
   }
   return variants;
-}
-
-bool has_fma(Function& kernel) {
-  return has(kernel, [](const Instruction* call) {
-    return PatternMatch::match(call, PatternMatch::m_Intrinsic<Intrinsic::fma>());
-  });
-}
-
-/// Whether a lone thread may run for long, and the baseline would call the C library to multiply
-/// and add. Such a kernel gets scalar code for AVX2 as well.
-bool needs_scalar_fma(Function& kernel) {
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> loops;
-  FindFunctionBackedges(kernel, loops);
-  return !loops.empty() && has_fma(kernel) && !has(kernel, suspends_thread) &&
-         !has(kernel, depends_on_warps);
 }
 
 /// One lane in a group is slower than scalar code, unless that has to switch stacks or call the C
@@ -184,21 +163,6 @@ void vectorize(SimdDraft& draft) {
     draft.kernel.variants.push_back(variant);
   }
   draft.discard_functions();
-}
-
-void add_simple_variants(KernelCode& kernel) {
-  const auto gives_way = [](Instruction* instruction) {
-    return suspends_thread(instruction) || instruction->isVolatile();
-  };
-  const bool suspends = find_reachable(*kernel.function, gives_way) != nullptr;
-
-  if (kernel.variants.empty() || needs_scalar_fma(*kernel.function)) {
-    ValueToValueMapTy copies;
-    kernel.variants.push_back({.instruction_set = InstructionSet::avx2,
-                               .entry = CloneFunction(kernel.function, copies),
-                               .suspends = suspends});
-  }
-  kernel.variants.push_back({.entry = kernel.function, .suspends = suspends});
 }
 
 }  // namespace kp::cpu_compiler

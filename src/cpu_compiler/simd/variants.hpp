@@ -18,8 +18,4 @@ void plan_variants(SimdDraft& draft);
 /// Builds each planned variant from the regions, and gives it to the kernel.
 void vectorize(SimdDraft& draft);
 
-/// Appends the simple form. It serves processors without AVX2 and blocks that no other variant
-/// fits, and gets a faster twin when it is all that the kernel has.
-void add_simple_variants(KernelCode& kernel);
-
 }  // namespace kp::cpu_compiler

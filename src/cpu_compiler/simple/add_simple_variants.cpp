@@ -1,0 +1,39 @@
+#include <llvm/Analysis/CFG.h>
+
+#include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/simple/simple.hpp"
+
+namespace kp::cpu_compiler {
+
+bool has_fma(Function& kernel) {
+  return any_of(instructions(kernel), [](const Instruction& call) {
+    return PatternMatch::match(&call, PatternMatch::m_Intrinsic<Intrinsic::fma>());
+  });
+}
+
+bool needs_scalar_fma(Function& kernel) {
+  const auto involves_others = [](const Instruction& instruction) {
+    return suspends_thread(&instruction) || instruction.isVolatile() ||
+           primitive_of(&instruction) == Primitive::lane;
+  };
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> loops;
+  FindFunctionBackedges(kernel, loops);
+  return !loops.empty() && has_fma(kernel) && none_of(instructions(kernel), involves_others);
+}
+
+void add_simple_variants(KernelCode& kernel) {
+  const auto gives_way = [](Instruction* instruction) {
+    return suspends_thread(instruction) || instruction->isVolatile();
+  };
+  const bool suspends = find_reachable(*kernel.function, gives_way) != nullptr;
+
+  if (kernel.variants.empty() || needs_scalar_fma(*kernel.function)) {
+    ValueToValueMapTy copies;
+    kernel.variants.push_back({.instruction_set = abi::InstructionSet::avx2,
+                               .entry = CloneFunction(kernel.function, copies),
+                               .suspends = suspends});
+  }
+  kernel.variants.push_back({.entry = kernel.function, .suspends = suspends});
+}
+
+}  // namespace kp::cpu_compiler
