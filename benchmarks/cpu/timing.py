@@ -1,0 +1,48 @@
+"""How every contender is checked and timed."""
+
+import math
+import time
+from collections.abc import Callable
+
+import native
+from problem import Launch, Problem
+
+TURNS = 6
+TURN_MS = 12
+# A contender that has run for this long takes no more turns, once it has had two.
+ENOUGH_MS = 300
+
+Clock = Callable[[], float]
+
+
+def elapsed_ms(launch: Launch, clock: Clock = time.process_time) -> float:
+    start = clock()
+    launch()
+    return (clock() - start) * 1e3
+
+
+def least_ms(launches: dict[str, Launch], clock: Clock = time.process_time) -> dict[str, float]:
+    """Each one's quickest launch. They take turns, so that a slow spell of the machine hits all.
+
+    The usual clock counts all threads of this process. On the one core that it is pinned to, that
+    is the elapsed time less what other processes took.
+    """
+    times: dict[str, list[float]] = {name: [] for name in launches}
+    for turn in range(TURNS):
+        for name, launch in launches.items():
+            spent = sum(times[name])
+            if turn >= 2 and spent > ENOUGH_MS:
+                continue
+            while sum(times[name]) < spent + TURN_MS:
+                times[name].append(elapsed_ms(launch, clock))
+    return {name: min(times[name], default=math.inf) for name in launches}
+
+
+def race(
+    problem: Problem, launches: dict[str, Launch], clock: Clock = time.process_time
+) -> dict[str, float]:
+    """Checks each one's result against the plain loop's, and then times them."""
+    expected = problem.solve(native.loop_launches(problem)["gcc"]).copy()
+    for name, launch in launches.items():
+        problem.check(name, launch, expected)
+    return least_ms(launches, clock)
