@@ -9,12 +9,11 @@ import shutil
 import subprocess
 import tempfile
 from ctypes import c_float, c_int, c_void_p
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import peers
-from folders import PEERS
 from problem import Array, Launch, Problem
 
 # The widths of each instruction set, by its flag in /proc/cpuinfo, best first.
@@ -30,8 +29,10 @@ LOOP_FLAGS = ["-c", "-fPIC", "-O3", "-march=native", "-mprefer-vector-width=512"
 LOOP_COMPILERS = {"gcc": ["-funroll-loops"], "clang-19": ["-fveclib=libmvec"]}
 
 
+@cache
 def library(source: Path, compiler: str | Path, *flags: str) -> ctypes.CDLL:
-    built = peers.kept_file(".so", source.read_text(), Path(compiler).name, flags)
+    installed_at = Path(shutil.which(compiler) or compiler).stat().st_mtime
+    built = peers.kept_file(".so", source.read_text(), installed_at, flags)
     if not built.exists():
         with tempfile.TemporaryDirectory(dir=built.parent) as folder:
             code, linked = Path(folder) / "code.o", Path(folder) / "code.so"
@@ -53,11 +54,12 @@ def prepare(code: ctypes.CDLL, problem: Problem) -> Launch:
 
 
 def ispc_targets() -> list[str]:
-    return next(ISPC_TARGETS[flag] for flag in ISPC_TARGETS if flag in peers.processor_flags())
+    flags = peers.processor_fact("flags").split()
+    return next(targets for flag, targets in ISPC_TARGETS.items() if flag in flags)
 
 
 def ispc_launches(problem: Problem) -> dict[str, Launch]:
-    source, compiler = problem.family / "ports.ispc", PEERS / "bin/ispc"
+    source, compiler = problem.family / "ports.ispc", peers.prefix("ispc") / "bin/ispc"
     flags = ISPC_FLAGS + (ISPC_FAST_MATH if problem.fast_math else [])
     return {
         target: prepare(library(source, compiler, f"--target={target}", *flags), problem)

@@ -1,25 +1,37 @@
 """One launch of a kernel, with the buffers that every contender shares."""
 
+import mmap
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from folders import FAMILIES
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Launch = Callable[[], object]
 
-KERNELS = Path(__file__).resolve().with_name("kernels")
-PAGE_BYTES = 4096
+HUGE_PAGE_BYTES = 2 << 20
+# Buffers start this far apart in their huge pages, so that they do not share the sets of a cache.
+STAGGER_BYTES = 17 * 4096
 
 
-def aligned(values: Array) -> Array:
-    """A flat copy at the start of a page, which OpenCL's runtimes use without copying it again."""
-    spare = np.empty(values.nbytes + PAGE_BYTES, np.uint8)
-    start = -spare.ctypes.data % PAGE_BYTES
-    copy = spare[start : start + values.nbytes].view(values.dtype)
+def aligned(values: Array, position: int = 0) -> Array:
+    """A flat copy at the start of a page, which OpenCL's runtimes use without copying it again.
+
+    It lies in huge pages if the system has them, so that it meets the caches alike in every run.
+    """
+    offset = position * STAGGER_BYTES
+    size = values.nbytes + offset + 2 * HUGE_PAGE_BYTES
+    memory = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    with suppress(OSError):
+        memory.madvise(mmap.MADV_HUGEPAGE)
+
+    start = -np.frombuffer(memory, np.uint8).ctypes.data % HUGE_PAGE_BYTES + offset
+    copy = np.frombuffer(memory, values.dtype, values.size, start)
     copy[:] = values.ravel()
     return copy
 
@@ -42,8 +54,8 @@ class Problem:
 
     def __post_init__(self) -> None:
         self.arguments = tuple(
-            aligned(argument) if isinstance(argument, np.ndarray) else argument
-            for argument in self.arguments
+            aligned(argument, position) if isinstance(argument, np.ndarray) else argument
+            for position, argument in enumerate(self.arguments)
         )
         self.bytes_moved = self.bytes_moved or self.footprint
         self.initial_result = self.result.copy()
@@ -54,9 +66,7 @@ class Problem:
 
     @property
     def family(self) -> Path:
-        """The folder that has the kernel and its ports."""
-        sources = KERNELS.glob("*/kernels.cu")
-        return next(path.parent for path in sources if f"void {self.kernel}(" in path.read_text())
+        return FAMILIES[self.kernel]
 
     @property
     def footprint(self) -> int:

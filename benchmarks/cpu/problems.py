@@ -4,6 +4,7 @@ Kernels that memory bounds have a second size of 128 MiB or more, which no cache
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -72,8 +73,8 @@ def black_scholes(n: int) -> Problem:
 
 def mandelbrot(side: int) -> Problem:
     arguments = (side, side, 256, zeros(side**2, np.int32))
-    # The mean depth of this view is 71, and a step takes 8 operations.
-    facts = {"operations": 8 * 71 * side**2, "may_differ": 0.005}
+    # The mean depth of this view is 70, and a step takes 8 operations.
+    facts = {"operations": 8 * 70 * side**2, "may_differ": 0.005}
     return Problem("mandelbrot", f"{side}²", (side // 16,) * 2, (16, 16), arguments, **facts)
 
 
@@ -92,16 +93,15 @@ def matmul(n: int) -> Problem:
 
 
 def sgemm(n: int) -> Problem:
-    return product("sgemm", n, 128, (THREADS,))
+    return product("sgemm", n, 128, (THREADS, 1))
 
 
 def gemv(rows: int) -> Problem:
     return warp_to_a_row("gemv", rows, K, reals(rows * K), reals(K), zeros(rows))
 
 
-def nbody(n: int, fast_math: bool = False) -> Problem:
-    facts = {"operations": 20 * n * n, "fast_math": fast_math}
-    return linear("nbody", n, reals(4 * n), zeros(4 * n), **facts)
+def nbody(n: int) -> Problem:
+    return linear("nbody", n, reals(4 * n), zeros(4 * n), operations=20 * n * n)
 
 
 def kmeans(n: int) -> Problem:
@@ -228,7 +228,6 @@ SIZES: dict[Callable[[int], Problem], tuple[int, ...]] = {
     binary_search: (64 * K,),
     hash_lookup: (256 * K,),
 }
-KERNEL_NAMES = [make.__name__ for make in SIZES]
 
 
 def problems(kernels: list[str], beyond_caches: bool = False) -> Iterator[Problem]:
@@ -239,6 +238,11 @@ def problems(kernels: list[str], beyond_caches: bool = False) -> Iterator[Proble
                 # A problem has the same inputs whichever others were chosen.
                 random = np.random.default_rng(1)
                 yield make(size)
+
+
+def fast_math_nbody() -> Problem:
+    problem = next(problems(["nbody"]))
+    return replace(problem, size=f"{problem.size}, fast maths", fast_math=True)
 
 
 def one_block() -> Problem:

@@ -1,19 +1,29 @@
 """The CPU target against ISPC, Intel's OpenCL runtime, PoCL, plain loops and OpenBLAS.
 
 The first three are installed from conda-forge into the build folder, by micromamba, mamba or conda.
-KERNELPACK_PEERS names an environment to use instead, and KERNELPACK_BUILD_DIR another build.
+KERNELPACK_PEERS names another folder for them, and KERNELPACK_BUILD_DIR another build.
 """
 
 import argparse
 import importlib
 import os
 import sys
+from collections.abc import Iterable
 
-from folders import BUILD
+import peers
+from folders import BUILD, FAMILIES
 from settings import Settings
 
-# Each is a module with a `main`.
-SECTIONS = ["throughput"]
+# Each section's module and function.
+SECTIONS = {
+    "throughput": ("throughput", "main"),
+    "simple": ("forms", "simple"),
+    "checked": ("forms", "checked"),
+    "races": ("forms", "races"),
+    "launch": ("scaling", "launch_cost"),
+    "scaling": ("scaling", "two_cores"),
+    "compiling": ("compiling", "main"),
+}
 PEER_NAMES = ["ispc", "intel", "pocl", "loops", "openblas"]
 THREAD_VARIABLES = [
     "KERNELPACK_THREADS",
@@ -23,43 +33,53 @@ THREAD_VARIABLES = [
 ]
 
 
-def keep_to_one_core(core: int) -> None:
-    """Libraries size their pools as they load, so this comes before any is imported."""
-    os.sched_setaffinity(0, {core})
-    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
-
-
-def main() -> None:
-    cores = sorted(os.sched_getaffinity(0))
-    keep_to_one_core(cores[-1])
-    sys.path.insert(0, str(BUILD / "python"))
-    from problems import KERNEL_NAMES
-
+def parse_command_line() -> tuple[list[str], Settings]:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "names",
         nargs="*",
         metavar="NAME",
-        help=f"sections ({', '.join(SECTIONS)}), kernels ({', '.join(KERNEL_NAMES)}) and peers"
+        help=f"sections ({', '.join(SECTIONS)}), kernels ({', '.join(FAMILIES)}) and peers"
         f" ({', '.join(PEER_NAMES)}). Of a kind that is not named all are run, but kernels or"
         " peers with no section mean throughput.",
     )
     parser.add_argument("--small", action="store_true", help="only the sizes inside the caches")
-    options = parser.parse_args()
-    if unknown := set(options.names) - {*SECTIONS, *KERNEL_NAMES, *PEER_NAMES}:
+    parser.add_argument("--verbose", action="store_true", help="the time of every build of a peer")
+    options = parser.parse_intermixed_args()
+    if unknown := set(options.names) - {*SECTIONS, *FAMILIES, *PEER_NAMES}:
         parser.error(f"no section, kernel or peer is named {', '.join(unknown)}; see --help")
 
-    def chosen(names: list[str]) -> list[str]:
+    def chosen(names: Iterable[str]) -> list[str]:
         return [name for name in names if name in options.names]
 
-    settings = Settings(
-        kernels=chosen(KERNEL_NAMES) or KERNEL_NAMES,
+    sections = chosen(SECTIONS) or (["throughput"] if options.names else [*SECTIONS])
+    return sections, Settings(
+        kernels=chosen(FAMILIES) or [*FAMILIES],
         peers=chosen(PEER_NAMES) or PEER_NAMES,
         beyond_caches=not options.small,
-        cores=cores,
+        verbose=options.verbose,
+        cores=sorted(os.sched_getaffinity(0)),
     )
-    for section in chosen(SECTIONS) or (["throughput"] if options.names else SECTIONS):
-        importlib.import_module(section).main(settings)
+
+
+def prepare_process(settings: Settings) -> None:
+    """Libraries size their pools of threads as they load, so this comes before any is imported."""
+    peers.load_cpp_library()
+    os.sched_setaffinity(0, settings.cores[-1:])
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+
+    os.environ["PYTHONPATH"] = str(BUILD / "python")
+    sys.path.insert(0, os.environ["PYTHONPATH"])
+    sys.stdout.reconfigure(line_buffering=True)
+
+
+def main() -> None:
+    sections, settings = parse_command_line()
+    prepare_process(settings)
+    for section in sections:
+        print(f"\n-- {section} --")
+        module, function = SECTIONS[section]
+        getattr(importlib.import_module(module), function)(settings)
 
 
 if __name__ == "__main__":

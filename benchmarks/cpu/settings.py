@@ -8,5 +8,6 @@ class Settings:
     kernels: list[str]
     peers: list[str]
     beyond_caches: bool
+    verbose: bool
     # Those that the process could use before it was pinned to one.
     cores: list[int]

@@ -1,6 +1,5 @@
 """How every contender is checked and timed."""
 
-import math
 import time
 from collections.abc import Callable
 
@@ -10,7 +9,7 @@ from problem import Launch, Problem
 TURNS = 6
 TURN_MS = 12
 # A contender that has run for this long takes no more turns, once it has had two.
-ENOUGH_MS = 300
+ENOUGH_MS = 150
 
 Clock = Callable[[], float]
 
@@ -35,14 +34,18 @@ def least_ms(launches: dict[str, Launch], clock: Clock = time.process_time) -> d
                 continue
             while sum(times[name]) < spent + TURN_MS:
                 times[name].append(elapsed_ms(launch, clock))
-    return {name: min(times[name], default=math.inf) for name in launches}
+    return {name: min(times[name]) for name in launches}
+
+
+def check(problem: Problem, launches: dict[str, Launch]) -> None:
+    """Stops the benchmark unless each gives the plain loop's result."""
+    expected = problem.solve(native.loop_launches(problem)["gcc"]).copy()
+    for name, launch in launches.items():
+        problem.check(name, launch, expected)
 
 
 def race(
     problem: Problem, launches: dict[str, Launch], clock: Clock = time.process_time
 ) -> dict[str, float]:
-    """Checks each one's result against the plain loop's, and then times them."""
-    expected = problem.solve(native.loop_launches(problem)["gcc"]).copy()
-    for name, launch in launches.items():
-        problem.check(name, launch, expected)
+    check(problem, launches)
     return least_ms(launches, clock)

@@ -35,3 +35,26 @@ kernel void mandelbrot(int w, int h, int limit, OUT(int) depths) {
   }
   depths[py * w + px] = depth;
 }
+
+// The barrier makes a whole work-group take each round together.
+kernel void saxpy_strided(int n, float a, IN(float) x, OUT(float) y) {
+  for (size_t first = 0; first < n; first += get_global_size(0)) {
+    size_t i = first + get_global_id(0);
+    y[i] = a * x[i] + y[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
+
+// Here a narrow index is the faster, since the keys are gathered.
+kernel void murmur(int n, int words, IN(uint) keys, OUT(uint) hashes) {
+  int i = get_global_id(0);
+  uint h = 0;
+  for (int j = 0; j < words; j++) {
+    h ^= rotate(keys[i * words + j] * 0xcc9e2d51u, 15u) * 0x1b873593u;
+    h = rotate(h, 13u) * 5 + 0xe6546b64u;
+  }
+  h ^= 4 * words;
+  h = (h ^ (h >> 16)) * 0x85ebca6bu;
+  h = (h ^ (h >> 13)) * 0xc2b2ae35u;
+  hashes[i] = h ^ (h >> 16);
+}
