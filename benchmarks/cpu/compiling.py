@@ -1,10 +1,13 @@
 """How long kernels take to compile: beside PoCL, and as they grow."""
 
+import ctypes
+import os
 import resource
 import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import opencl
@@ -20,11 +23,21 @@ from targets import report
 BESIDE_POCL = ["saxpy", "matmul", "transpose"]
 TRIES = 3
 GROWTH_BOUND = 15
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 30
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def adopt_orphans() -> None:
+    """The command exits just before its compiling worker, whose time would count for no one."""
+    if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0):
+        raise OSError("the benchmark cannot adopt the compiler's workers, to count their time")
 
 
 def processor_seconds() -> float:
-    """Of this process and the programs that it has run."""
+    """Of this process and the programs that it has run, once they have ended."""
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
 
@@ -94,7 +107,8 @@ def growth(name: str, step: str, count: int) -> None:
     try:
         long = build_ms(long_kernel(step, 10 * count), tries=1)
     except subprocess.TimeoutExpired:
-        print(f"{what} was stopped after {PATIENCE_SECONDS} s, where {count} take {short:.0f} ms")
+        what += f": stopped after {PATIENCE_SECONDS} s, where {count} take {short:.0f} ms"
+        print(f"{what:<80}   at most {GROWTH_BOUND:<6}MISSED")
         return
     report(
         f"{what}: {long:.0f} ms, over {short:.0f} ms for {count}", long / short, most=GROWTH_BOUND
@@ -102,6 +116,7 @@ def growth(name: str, step: str, count: int) -> None:
 
 
 def main(settings: Settings) -> None:
+    adopt_orphans()
     if "pocl" in settings.peers and peers.available("pocl"):
         for problem in problems([kernel for kernel in BESIDE_POCL if kernel in settings.kernels]):
             beside_pocl(problem)

@@ -46,3 +46,10 @@ void update_one(int n, const unsigned* restrict x, unsigned* restrict y) {
     y[i] += x[i];
   }
 }
+
+// The addition keeps the compiler from calling memcpy, which may write past the caches.
+void copy_one(int n, const unsigned* restrict x, unsigned* restrict y) {
+  for (int i = 0; i < n; i++) {
+    y[i] = x[i] + 1;
+  }
+}

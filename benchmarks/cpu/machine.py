@@ -1,4 +1,4 @@
-"""What one core can do at most: its arithmetic peak, and its bandwidth at each footprint."""
+"""What one core can do at most: its arithmetic peak, and its bandwidth for a kernel's buffers."""
 
 import ctypes
 from functools import partial
@@ -10,7 +10,7 @@ from folders import HERE
 from problem import Problem, aligned
 
 # The bytes that each loop of machine.c reads and writes, over those of its buffers.
-TRAFFIC = {"read_both": 1.0, "update_one": 1.5}
+TRAFFIC = {"read_both": 1.0, "copy_one": 1.0, "update_one": 1.5}
 
 
 def loops() -> ctypes.CDLL:
@@ -25,18 +25,24 @@ def peak_gflops() -> float:
     return float(rounds * loops().operations_in_a_round() / milliseconds / 1e6)
 
 
-def bandwidth_gbs(footprint: int) -> float:
-    """Bytes read and written, by the faster of two loops over buffers of that size in all."""
+def like_loop(problem: Problem) -> str:
+    """Reading, copying and updating in place each have a limit of their own."""
+    if problem.bytes_moved > problem.footprint:
+        return "update_one"
+    return "copy_one" if problem.result.nbytes > problem.footprint / 8 else "read_both"
+
+
+def bandwidth_gbs(loop: str, footprint: int) -> float:
+    """Bytes read and written, over two buffers of that size in all."""
     count = footprint // 8
     buffers = [aligned(np.ones(count, np.uint32), position) for position in range(2)]
-    arguments = [native.c_value(argument) for argument in (count, *buffers)]
-    times = timing.least_ms({name: partial(loops()[name], *arguments) for name in TRAFFIC})
-    return max(TRAFFIC[name] * footprint / times[name] / 1e6 for name in TRAFFIC)
+    launch = partial(loops()[loop], *map(native.c_value, (count, *buffers)))
+    return TRAFFIC[loop] * footprint / timing.least_ms({loop: launch})[loop] / 1e6
 
 
 def share(problem: Problem, milliseconds: float) -> str:
     """Of the nearer limit, as in a roofline model. The limits drift, so they are measured anew."""
-    bandwidth = bandwidth_gbs(problem.footprint)
+    bandwidth = bandwidth_gbs(like_loop(problem), problem.footprint)
     shares = {f"{bandwidth:.0f} GB/s": problem.bytes_moved / milliseconds / 1e6 / bandwidth}
     if problem.operations:
         peak = peak_gflops()

@@ -19,7 +19,7 @@ from problem import Array, Launch, Problem
 # The widths of each instruction set, by its flag in /proc/cpuinfo, best first.
 ISPC_TARGETS = {
     "avx512vl": ["avx512skx-i32x8", "avx512skx-i32x16", "avx512skx-i16x32"],
-    "avx2": ["avx2-i32x8", "avx2-i32x16"],
+    "avx2": ["avx2-i32x8", "avx2-i32x16", "avx2-i8x32"],
     "sse2": ["sse2-i32x4", "sse2-i32x8"],
 }
 ISPC_FLAGS = ["-O3", "--pic", "--woff", "--opt=disable-assertions"]

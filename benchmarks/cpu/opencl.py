@@ -154,8 +154,12 @@ def prepare(peer: str, source: str, problem: Problem) -> Launch:
 
 
 def launches(peer: str, problem: Problem) -> dict[str, Launch]:
-    tuned = opencl_ports.tuned(problem.family)
-    sources = {"direct": opencl_ports.direct(problem.family), "tuned": tuned}
+    family = problem.family
+    sources = {"direct": opencl_ports.direct(family), "tuned": opencl_ports.tuned(family)}
     if peer == "intel":
-        sources |= {f"tuned x{width}": opencl_ports.widened(tuned, width) for width in INTEL_WIDTHS}
+        sources |= {
+            f"{port} x{width}": opencl_ports.widened(source, width)
+            for port, source in sources.items()
+            for width in INTEL_WIDTHS
+        }
     return {port: prepare(peer, source, problem) for port, source in sources.items()}

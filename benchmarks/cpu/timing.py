@@ -8,7 +8,7 @@ from problem import Launch, Problem
 
 TURNS = 6
 TURN_MS = 12
-# A contender that has run for this long takes no more turns, once it has had two.
+# A contender that has run for this long takes no more turns.
 ENOUGH_MS = 150
 
 Clock = Callable[[], float]
@@ -27,10 +27,10 @@ def least_ms(launches: dict[str, Launch], clock: Clock = time.process_time) -> d
     is the elapsed time less what other processes took.
     """
     times: dict[str, list[float]] = {name: [] for name in launches}
-    for turn in range(TURNS):
+    for _ in range(TURNS):
         for name, launch in launches.items():
             spent = sum(times[name])
-            if turn >= 2 and spent > ENOUGH_MS:
+            if spent > ENOUGH_MS:
                 continue
             while sum(times[name]) < spent + TURN_MS:
                 times[name].append(elapsed_ms(launch, clock))

@@ -45,9 +45,8 @@ kernel void saxpy_strided(int n, float a, IN(float) x, OUT(float) y) {
   }
 }
 
-// Here a narrow index is the faster, since the keys are gathered.
 kernel void murmur(int n, int words, IN(uint) keys, OUT(uint) hashes) {
-  int i = get_global_id(0);
+  size_t i = get_global_id(0);
   uint h = 0;
   for (int j = 0; j < words; j++) {
     h ^= rotate(keys[i * words + j] * 0xcc9e2d51u, 15u) * 0x1b873593u;

@@ -1,6 +1,7 @@
-// The shape of the launches that stride.
-#define BLOCKS 128
-#define THREADS 256
+// The shape of the launches that stride. Without the suffix, a target with narrow masks would
+// multiply these in 16 bits.
+#define BLOCKS 128l
+#define THREADS 256l
 
 static inline uniform float tree_sum(uniform float s[]) {
   for (uniform int k = THREADS / 2; k > 0; k >>= 1) {
