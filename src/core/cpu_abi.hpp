@@ -29,9 +29,9 @@ inline constexpr std::uint32_t stack_reserve_bytes = 96 << 10;
 enum class InstructionSet : std::uint32_t { baseline, avx2, avx512 };
 
 /// How the threads of a block are dealt to the lanes of a variant. All layouts but the first need
-/// `gridDim.x * blockDim.x` to be below 2^31.
+/// `gridDim.x * blockDim.x` to be below 2^31, except in a kernel's last variant.
 enum class Layout : std::uint32_t {
-  one_thread,  ///< The simple form: the entry runs one thread. The others run a block.
+  one_thread,  ///< The entry runs one thread. With the others it runs a block.
   rows,        ///< A group lies within one row along x; a row's last group may be partial.
   whole_rows,  ///< As `rows`, for a `blockDim.x` that is a multiple of the width.
   packed,      ///< A group is consecutive threads in linear order, across rows.

@@ -41,3 +41,21 @@ foreach(folder IN ITEMS analysis codegen ir passes simd simple)
   target_sources(kernelpack_cpu_backend PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
+
+# The simple form's dispatcher goes into the libraries that we make, so the back end holds its object.
+find_program(KERNELPACK_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+set(folder ${CMAKE_CURRENT_LIST_DIR}/simple/dispatcher)
+set(dispatcher_object ${PROJECT_BINARY_DIR}/generated/dispatcher_object.inc)
+file(GLOB sources CONFIGURE_DEPENDS ${folder}/*)
+add_custom_command(
+  OUTPUT ${dispatcher_object}
+  COMMAND ${CMAKE_COMMAND} -DCLANG=${KERNELPACK_CLANG} -DOUTPUT=${dispatcher_object}
+          -P ${folder}/compile.cmake
+  DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/src/core/cpu_abi.hpp
+          ${PROJECT_SOURCE_DIR}/src/runtime/cpu/lanes.hpp
+  COMMENT "Building the simple form's dispatcher"
+  VERBATIM)
+add_custom_target(kernelpack_cpu_dispatcher DEPENDS ${dispatcher_object})
+add_dependencies(kernelpack_cpu_backend kernelpack_cpu_dispatcher)
+add_dependencies(kernelpack_generated kernelpack_cpu_dispatcher)
+target_include_directories(kernelpack_cpu_backend SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)

@@ -50,12 +50,14 @@ constexpr auto passes_in_order = std::to_array<NamedPass>({
     {"add_simple_variants", add_simple_variants},
 
     // All variants, and the functions that they call.
+    {"loop_over_threads", loop_over_threads},
     {"twin_callees", twin_callees},
     {"size_stacks", size_stacks},
     {"strip_lines", strip_lines},
     {"guard_division", guard_division},
     {"lower_primitives", lower_primitives},
     {"tidy_simd", tidy_simd},
+    {"tidy_thread_loops", tidy_thread_loops},
 });
 
 LoweredLibrary describe_contents(const Lowering& lowering) {

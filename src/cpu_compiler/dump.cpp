@@ -13,6 +13,10 @@ namespace {
 void print_grouping(const Variant& variant, raw_ostream& out) {
   constexpr std::array layouts = {"one thread", "lanes along a row", "lanes along whole rows",
                                   "lanes across rows"};
+  if (variant.is_simple) {
+    out << "loops over threads";
+    return;
+  }
   if (variant.layout != abi::Layout::one_thread) {
     out << variant.width << ' ';
   }

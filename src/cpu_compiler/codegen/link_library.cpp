@@ -1,5 +1,6 @@
 // lld reads and writes only through paths, so it is given those of a memory file and a pipe.
 #include <lld/Common/Driver.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/FileSystem.h>
 
@@ -15,6 +16,11 @@ LLD_HAS_DRIVER(elf)
 
 namespace kp::cpu_compiler {
 namespace {
+
+/// The object file of simple/dispatcher/.
+constexpr auto dispatcher_object = std::to_array<unsigned char>({
+#include "dispatcher_object.inc"
+});
 
 std::string link_shared(std::vector<std::string> arguments) {
   Pipe pipe;
@@ -64,6 +70,10 @@ std::vector<std::byte> link_library(ArrayRef<SmallString<0>> objects) {
   for (const SmallString<0>& object : objects) {
     arguments.push_back(inputs.emplace_back(object.str()).path());
   }
+
+  // As from an archive: only if a kernel calls it.
+  const MemoryFile dispatcher(toStringRef(dispatcher_object));
+  arguments.insert(arguments.end(), {"--start-lib", dispatcher.path(), "--end-lib"});
 
   // An empty library of the right name records the dependency, whatever this machine has.
   if (count_if(objects, needs_c_library) != 0) {

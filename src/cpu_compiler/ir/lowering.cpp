@@ -10,7 +10,7 @@ SetVector<Function*> Lowering::simd_entries() const {
   SetVector<Function*> entries;
   for (const KernelCode& kernel : kernels) {
     for (const Variant& variant : kernel.variants) {
-      if (variant.layout != abi::Layout::one_thread) {
+      if (variant.layout != abi::Layout::one_thread && !variant.is_simple) {
         entries.insert(variant.entry);
       }
     }

@@ -21,6 +21,7 @@ struct Variant {
   unsigned scratch_bytes = 0;
   unsigned stack_bytes = 0;
   bool suspends = false;
+  bool is_simple = false;  ///< The simple form as loops over threads, which runs a whole block.
 };
 
 struct KernelCode {

@@ -13,6 +13,7 @@
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/ir/watch.hpp"
 #include "cpu_compiler/passes/passes.hpp"
+#include "cpu_compiler/simple/simple.hpp"
 
 namespace kp::cpu_compiler {
 namespace {
@@ -50,16 +51,10 @@ class PrimitiveLowering {
     for (BasicBlock* block : ReversePostOrderTraversal(&function_)) {
       append_range(in_program_order, make_pointer_range(*block));
     }
-    const bool has_waits = any_of(in_program_order, [](const Instruction* instruction) {
-      return primitive_of(instruction) == Primitive::wait;
-    });
 
-    // In a kernel with locks, giving way at global accesses would only make the others spin.
-    for (Instruction* instruction : in_program_order) {
-      if (instruction->isVolatile() && (!has_waits || instruction->hasMetadata(private_tag))) {
-        builder_.SetInsertPoint(start_of_access(instruction));
-        yield();
-      }
+    for (Instruction* access : accesses_that_give_way(function_)) {
+      builder_.SetInsertPoint(start_of_access(access));
+      yield();
     }
 
     for (Instruction* instruction : in_program_order) {
@@ -258,9 +253,9 @@ void lower_primitives(Lowering& lowering) {
   const SetVector<Function*> simd_entries = lowering.simd_entries();
   for (Function* function : definitions(lowering.module)) {
     removeUnreachableBlocks(*function);
-    PrimitiveLowering(*function, /*is_one_thread=*/!simd_entries.contains(function),
-                      lowering.abi_version)
-        .run();
+    const bool runs_block =
+        simd_entries.contains(function) || function->hasFnAttribute(thread_loop_attribute);
+    PrimitiveLowering(*function, /*is_one_thread=*/!runs_block, lowering.abi_version).run();
   }
 }
 

@@ -10,6 +10,7 @@
 // Recursion or `alloca` that outgrows it ends the launch with an error.
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/passes/passes.hpp"
+#include "cpu_compiler/simple/simple.hpp"
 
 namespace kp::cpu_compiler {
 namespace {
@@ -95,7 +96,7 @@ void size_stacks(Lowering& lowering) {
   std::uint64_t margin = abi::stack_reserve_bytes;
   for (Function* function : definitions(lowering.module)) {
     frames[function] = frame_bytes(*function);
-    if (!function->use_empty()) {
+    if (!function->use_empty() && !function->hasFnAttribute(thread_loop_attribute)) {
       margin += frames[function];
     }
   }

@@ -9,6 +9,7 @@
 // except of cold functions and through pointers.
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/passes/passes.hpp"
+#include "cpu_compiler/simple/simple.hpp"
 
 namespace kp::cpu_compiler {
 
@@ -34,6 +35,12 @@ void twin_callees(Lowering& lowering) {
     for (CallInst* call : all<CallInst>(*caller)) {
       Function* callee = call->getCalledFunction();
       if (callee == nullptr || callee->isDeclaration() || callee->hasFnAttribute(Attribute::Cold)) {
+        continue;
+      }
+
+      // A loop over threads belongs to one variant already.
+      if (callee->hasFnAttribute(thread_loop_attribute)) {
+        set_instruction_set(*callers.emplace_back(callee), abi::InstructionSet::avx2);
         continue;
       }
 

@@ -5,6 +5,19 @@
 
 namespace kp::cpu_compiler {
 
+std::vector<Instruction*> accesses_that_give_way(Function& function) {
+  const bool has_waits = any_of(instructions(function), [](const Instruction& instruction) {
+    return primitive_of(&instruction) == Primitive::wait;
+  });
+
+  // In a kernel with locks, giving way at global accesses would only make the others spin.
+  std::vector<Instruction*> accesses = all(function);
+  erase_if(accesses, [&](const Instruction* access) {
+    return !access->isVolatile() || (has_waits && !access->hasMetadata(private_tag));
+  });
+  return accesses;
+}
+
 bool has_fma(Function& kernel) {
   return any_of(instructions(kernel), [](const Instruction& call) {
     return PatternMatch::match(&call, PatternMatch::m_Intrinsic<Intrinsic::fma>());

@@ -1,0 +1,117 @@
+// Completes warp operations for the dispatcher, by the same rules as runtime/cpu/warp.cpp has for
+// threads with stacks.
+#pragma once
+
+#include <emmintrin.h>
+
+#include <algorithm>
+
+#include "cpu_compiler/simple/dispatcher/dispatcher.hpp"
+#include "runtime/cpu/lanes.hpp"
+
+namespace kp::cpu_compiler::dispatcher {
+
+using cpu::for_each_lane;
+using cpu::abi::warp_size;
+
+inline constexpr std::array warp_operations = {Stop::sync_warp, Stop::shuffle, Stop::ballot,
+                                               Stop::match_any, Stop::active_mask};
+
+inline std::uint32_t& stopped_at(Warp& warp, Stop stop) {
+  return warp.stopped[static_cast<std::size_t>(stop)];
+}
+
+/// Gathers a bit for each lane. `eight(first)` gives eight lanes' answers, in 16 bits each.
+template <typename Eight>
+std::uint32_t gather_answers(Eight eight) {
+  const auto sixteen = [&](unsigned first) -> std::uint32_t {
+    return _mm_movemask_epi8(_mm_packs_epi16(eight(first), eight(first + 8)));
+  };
+  return sixteen(0) | sixteen(16) << 16;
+}
+
+inline __m128i vector_at(const void* address) {
+  return _mm_load_si128(static_cast<const __m128i*>(address));
+}
+
+inline std::uint32_t lanes_before(const Warp& warp, PieceNumber piece) {
+  const __m128i wanted = _mm_set1_epi16(static_cast<short>(piece));
+  return gather_answers(
+      [&](unsigned first) { return _mm_cmpeq_epi16(vector_at(&warp.pieces[first]), wanted); });
+}
+
+inline std::uint32_t lanes_with(const LaneWords& words, std::uint32_t word) {
+  const __m128i wanted = _mm_set1_epi32(static_cast<int>(word));
+  const auto four = [&](unsigned first) {
+    return _mm_cmpeq_epi32(vector_at(&words[first]), wanted);
+  };
+  return gather_answers(
+      [&](unsigned first) { return _mm_packs_epi32(four(first), four(first + 4)); });
+}
+
+/// Gives results to `party`, which may be only some of the lanes that its masks name.
+inline void complete(Warp& warp, Stop operation, std::uint32_t party) {
+  const auto give = [&](auto result) {
+    for_each_lane(party, [&](int lane) { warp.results[lane] = result(lane); });
+  };
+
+  if (operation == Stop::shuffle) {
+    give([&](int lane) {
+      const unsigned source = warp.extras[lane] % warp_size;
+      return warp.values[source] & -((party & warp.masks[lane]) >> source & 1);
+    });
+  } else if (operation == Stop::ballot) {
+    const std::uint32_t votes = party & ~lanes_with(warp.values, 0);
+    give([&](int lane) { return votes & warp.masks[lane]; });
+  } else if (operation == Stop::match_any) {
+    give([&](int lane) {
+      return party & warp.masks[lane] & lanes_with(warp.values, warp.values[lane]) &
+             lanes_with(warp.extras, warp.extras[lane]);
+    });
+  } else if (operation == Stop::active_mask) {
+    give([&](int /*lane*/) { return party; });
+  }
+  stopped_at(warp, operation) &= ~party;
+}
+
+/// Completes the operations in which every named lane has arrived, wherever in the code.
+inline std::uint32_t complete_full_operations(Warp& warp) {
+  std::uint32_t completed = 0;
+  for (const Stop operation : warp_operations) {
+    std::uint32_t unseen = operation == Stop::active_mask ? 0 : stopped_at(warp, operation);
+    while (unseen != 0) {
+      const std::uint32_t mask = warp.masks[std::countr_zero(unseen)];
+      const std::uint32_t party = unseen & lanes_with(warp.masks, mask);
+      unseen &= ~party;
+      if ((mask & ~party & ~stopped_at(warp, Stop::exit)) == 0) {
+        complete(warp, operation, party);
+        completed |= party;
+      }
+    }
+  }
+  return completed;
+}
+
+/// Completes an operation with whoever has come. That is the meaning of `__activemask`, and what
+/// GPUs tend to do when a mask names lanes that will never arrive. Taking the earliest in the
+/// program lets diverged lanes catch up with each other.
+inline std::uint32_t complete_earliest_operation(Warp& warp, const Stop* stops) {
+  const bool others_may_come = (stopped_at(warp, Stop::turn) | stopped_at(warp, Stop::spin)) != 0;
+  std::uint32_t eligible = 0;
+  for (const Stop operation : warp_operations) {
+    if (!others_may_come || operation == Stop::active_mask) {
+      eligible |= stopped_at(warp, operation);
+    }
+  }
+  if (eligible == 0) {
+    return 0;
+  }
+
+  PieceNumber earliest = warp.pieces[std::countr_zero(eligible)];
+  for_each_lane(eligible, [&](int lane) { earliest = std::min(earliest, warp.pieces[lane]); });
+  const std::uint32_t party = eligible & lanes_before(warp, earliest);
+  complete(warp, stops[earliest], party);
+  return party;
+}
+
+}  // namespace kp::cpu_compiler::dispatcher
