@@ -1,4 +1,7 @@
-"""What one core can do at most: its arithmetic peak, and its bandwidth for a kernel's buffers."""
+"""What one core can do: its arithmetic peak, and its bandwidth for a kernel's buffers.
+
+The bandwidth is what a bare loop reaches, so a kernel can pass it by a little.
+"""
 
 import ctypes
 from functools import partial

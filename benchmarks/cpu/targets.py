@@ -2,7 +2,7 @@
 
 
 def report(what: str, figure: float, least: float | None = None, most: float | None = None) -> None:
-    line = f"{what:<72}{figure:8.3g}"
+    line = f"{what:<72}{figure:8.2f}"
     if least is not None:
         line += f"   at least {least:<5g}{'met' if figure >= least else 'MISSED'}"
     if most is not None:
