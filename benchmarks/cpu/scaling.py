@@ -18,6 +18,7 @@ from targets import report
 
 COMPUTE_BOUND = ["mandelbrot", "matmul", "nbody"]
 BATCH = 200
+TURNS = 3
 
 
 def launch_cost(settings: Settings) -> None:
@@ -54,9 +55,14 @@ def two_cores(settings: Settings) -> None:
         print("Skipped: the process may use only one core.")
         return
     kernels = [kernel for kernel in COMPUTE_BOUND if kernel in settings.kernels]
-    one, two = (times_on(settings.cores[-count:], kernels) for count in (1, 2))
-    for name in one:
-        report(f"Speed of two cores over one, {name}", one[name] / two[name], least=1.8)
+    on_one, on_two = [], []
+    for _ in range(TURNS):
+        on_one.append(times_on(settings.cores[-1:], kernels))
+        on_two.append(times_on(settings.cores[-2:], kernels))
+
+    for name in on_one[0]:
+        one, two = (min(times[name] for times in turns) for turns in (on_one, on_two))
+        report(f"Speed of two cores over one, {name}", one / two, least=1.8)
 
 
 def print_elapsed_times(kernels: list[str]) -> None:
