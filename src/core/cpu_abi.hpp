@@ -11,7 +11,7 @@
 
 namespace kp::cpu::abi {
 
-inline constexpr std::uint32_t version = 2;
+inline constexpr std::uint32_t version = 3;
 /// What a library says that calls none of the later services, so that older executors run it too.
 inline constexpr std::uint32_t first_version = 1;
 inline constexpr const char* library_symbol = "kernelpack_library";
@@ -104,6 +104,30 @@ struct QuietRange {
   std::uint64_t count;
 };
 
+/// One of the accesses that a `Guard` stands before.
+struct GuardedAccess {
+  const char* site;      ///< As for `Services::check`.
+  std::uint64_t offset;  ///< From the guard's address.
+  std::uint64_t bytes;
+};
+
+/// An inline test of bounds, in a kernel built with `--cpu-checked`.
+struct Guard {
+  const GuardedAccess* accesses;  ///< In program order.
+  /// If it is not zero, the object has this size and the guard's address is an offset into it.
+  std::uint64_t object_bytes;
+  std::uint32_t access_count;
+  std::uint32_t slot;  ///< In `Context::known_objects`, where it otherwise looks for the object.
+};
+
+/// An access within this memory is in bounds if its base is within it too, or at its end.
+struct KnownObject {
+  std::uintptr_t first;
+  std::uint64_t bytes;
+};
+
+inline constexpr std::uint32_t known_object_count = 64;
+
 struct Context;
 
 /// What compiled code can ask of the executor.
@@ -155,6 +179,12 @@ struct Services {
                                    const std::uint64_t* values, const std::uintptr_t* bases);
   /// SIMD code has brought all of its groups to a barrier.
   void (*watch_barrier)(Context*);
+
+  // Since version 3.
+
+  /// For a thread that has failed a guard's test: does `check` for each of its accesses. It may put
+  /// their object in the guard's slot.
+  void (*check_guarded)(Context*, const Guard*, const std::byte* address, const std::byte* base);
 };
 
 /// The only argument of an entry point.
@@ -180,6 +210,10 @@ struct Context {
   // Since version 2.
 
   const QuietRange* quiet_ranges;  ///< One for each site. Any service may change them.
+
+  // Since version 3.
+
+  KnownObject* known_objects;  ///< `known_object_count` of them, if it is `kernel_checked`.
 };
 
 /// One compilation of a kernel.
@@ -230,7 +264,7 @@ struct Library {
   std::uint32_t site_count;
   const Kernel* kernels;
   const Variable* variables;
-  /// One for each kernel. Sure to be there only in version 2, and in a whole program's library.
+  /// One for each kernel. Sure to be there only since version 2, and in a whole program's library.
   const KernelDetails* details;
 };
 

@@ -55,6 +55,7 @@ constexpr auto passes_in_order = std::to_array<NamedPass>({
     {"size_stacks", size_stacks},
     {"strip_lines", strip_lines},
     {"guard_division", guard_division},
+    {"expand_guards", expand_guards, &BackendOptions::checked},
     {"lower_primitives", lower_primitives},
     {"tidy_simd", tidy_simd},
     {"tidy_thread_loops", tidy_thread_loops},

@@ -40,6 +40,29 @@ def test_checked_mode_finds_the_first_bad_index(build, kind):
     assert line_of(kind) in touch(-100_000_000, status=1)
 
 
+# The selector, the last harmless argument, the first thread to fail with the next, and the report.
+STRAYS = {
+    "member": (0, 36, 45, "read of 4 bytes at offset 512 in a buffer of 512 bytes"),
+    "gathered": (1, 0, 16, "read of 4 bytes at offset 64 in a buffer of 64 bytes"),
+    "either": (2, 10, 45, "write of 4 bytes at offset 64 in a buffer of 64 bytes"),
+    "freed": (3, 0, 45, "write of 4 bytes at address"),
+}
+
+
+@pytest.mark.parametrize("instruction_set", INSTRUCTION_SETS)
+@pytest.mark.parametrize("kind", STRAYS)
+def test_checked_mode_finds_one_thread_among_many(build, kind, instruction_set):
+    which, last, thread, report = STRAYS[kind]
+    pack, options = build(SOURCE, "--cpu-checked"), {"env": INSTRUCTION_SETS[instruction_set]}
+    assert pack.describe("stray")["form"] == "simd"
+    arrays = [np.zeros(size, np.int32) for size in (128, 16, 64)]
+
+    pack.launch("stray", 1, 64, *arrays, which, last, **options)
+    message = pack.launch("stray", 1, 64, *arrays, which, last + 1, status=1, **options).stderr
+    for part in (line_of(kind), report, f"thread ({thread},0,0)"):
+        assert part in message
+
+
 @pytest.mark.parametrize("instruction_set", INSTRUCTION_SETS)
 def test_assert_and_trap_name_the_thread(build, instruction_set):
     pack, options = build(SOURCE), {"env": INSTRUCTION_SETS[instruction_set]}

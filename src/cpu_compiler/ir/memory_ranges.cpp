@@ -1,5 +1,7 @@
 #include "cpu_compiler/ir/memory_ranges.hpp"
 
+#include <llvm/Analysis/Utils/Local.h>
+
 #include "cpu_compiler/ir/lowering.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 
@@ -36,15 +38,29 @@ std::vector<MemoryRange> memory_ranges(Function& function) {
   return ranges;
 }
 
+Value* offset_within(Builder& builder, Value* address, Value* base, const DataLayout& layout) {
+  if (address == base) {
+    return builder.getInt64(0);
+  }
+  if (auto* step = dyn_cast<GEPOperator>(address)) {
+    Value* start = offset_within(builder, step->getPointerOperand(), base, layout);
+    return builder.CreateAdd(start, emitGEPOffset(&builder, layout, step, /*NoAssumptions=*/true));
+  }
+  return builder.CreatePtrDiff(builder.getInt8Ty(), address, base);
+}
+
+std::string overrun_site(const MemoryRange& range) {
+  return source_line(*range.access) + ": out-of-bounds " + range.kind.str();
+}
+
 void check_range(Builder& builder, const MemoryRange& range, Value* address, Value* base,
                  std::uint64_t object_bytes) {
   if (object_bytes == 0) {
     object_bytes = known_size(base, range.access->getDataLayout());
   }
-  const std::string site = source_line(*range.access) + ": out-of-bounds " + range.kind.str();
   call_primitive(builder, Primitive::check, builder.getVoidTy(),
                  {address, builder.CreateZExt(range.bytes, builder.getInt64Ty()), base,
-                  builder.getInt64(object_bytes), builder.CreateGlobalString(site)});
+                  builder.getInt64(object_bytes), builder.CreateGlobalString(overrun_site(range))});
 }
 
 }  // namespace kp::cpu_compiler

@@ -15,6 +15,12 @@ struct MemoryRange {
 
 std::vector<MemoryRange> memory_ranges(Function& function);
 
+/// The distance from `base` to `address`, made from the indices between them where it can be.
+Value* offset_within(Builder& builder, Value* address, Value* base, const DataLayout& layout);
+
+/// "k.cu:7: out-of-bounds write", with which a report begins.
+std::string overrun_site(const MemoryRange& range);
+
 /// Inserts a call of `abi::Services::check`. By default `object_bytes` is what `base` shows.
 void check_range(Builder& builder, const MemoryRange& range, Value* address, Value* base,
                  std::uint64_t object_bytes = 0);

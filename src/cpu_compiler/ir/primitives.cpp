@@ -42,6 +42,8 @@ constexpr auto primitive_table = std::to_array<PrimitiveRow>({
     {Primitive::poll, "kp.poll", Reach::thread},
     {Primitive::fail, "kp.fail", Reach::thread},
     {Primitive::check, "kp.check", Reach::thread},
+    {Primitive::guard, "kp.guard", Reach::thread},
+    {Primitive::check_guarded, "kp.check_guarded", Reach::thread},
     {Primitive::keep, "kp.keep", Reach::thread},
     {Primitive::watch, "kp.watch", Reach::thread},
     {Primitive::watch_strided, "kp.watch_strided", Reach::thread},

@@ -43,6 +43,10 @@ enum class Primitive : std::uint8_t {
   fail,
   /// `void(address, size, base, known_size, site)`: see `abi::Services::check`.
   check,
+  /// An inline test of bounds: see ir/guard.hpp.
+  guard,
+  /// The service of this name.
+  check_guarded,
   /// `void(address)`: keeps a local variable in memory, for a debugger.
   keep,
   /// An event for the race detector: see ir/watch.hpp.

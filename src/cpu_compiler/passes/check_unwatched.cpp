@@ -9,8 +9,6 @@
 //
 // Assumes: shared variables and parameters are still objects of their own.
 // Guarantees: control flow is normalised, and every access has a watch or a check of its bounds.
-#include <llvm/Analysis/Utils/Local.h>
-
 #include "cpu_compiler/ir/memory_ranges.hpp"
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/watch.hpp"
@@ -18,17 +16,6 @@
 
 namespace kp::cpu_compiler {
 namespace {
-
-Value* offset_within(Builder& builder, Value* address, Value* base, const DataLayout& layout) {
-  if (address == base) {
-    return builder.getInt64(0);
-  }
-  if (auto* step = dyn_cast<GEPOperator>(address)) {
-    Value* start = offset_within(builder, step->getPointerOperand(), base, layout);
-    return builder.CreateAdd(start, emitGEPOffset(&builder, layout, step, /*NoAssumptions=*/true));
-  }
-  return builder.CreatePtrDiff(builder.getInt8Ty(), address, base);
-}
 
 void check_if_unwatched(const MemoryRange& range) {
   if (!points_only_to(range.address, is_unwatched)) {

@@ -38,6 +38,13 @@ Instruction* start_of_access(Instruction* access) {
   return start;
 }
 
+unsigned version_of_service(std::size_t offset) {
+  if (offset >= offsetof(Services, check_guarded)) {
+    return 3;
+  }
+  return offset >= offsetof(Services, launch) ? 2 : abi::first_version;
+}
+
 class PrimitiveLowering {
  public:
   PrimitiveLowering(Function& function, bool is_one_thread, unsigned& abi_version)
@@ -128,6 +135,8 @@ class PrimitiveLowering {
         return service(offsetof(Services, transfer), type, operands);
       case Primitive::check:
         return service(offsetof(Services, check), type, operands);
+      case Primitive::check_guarded:
+        return service(offsetof(Services, check_guarded), type, operands);
       case Primitive::keep:
         return nullptr;
       case Primitive::watch:
@@ -225,9 +234,7 @@ class PrimitiveLowering {
   }
 
   Value* service(std::size_t offset, Type* result, ArrayRef<Value*> operands) {
-    if (offset >= offsetof(Services, launch)) {
-      abi_version_ = abi::version;
-    }
+    abi_version_ = std::max(abi_version_, version_of_service(offset));
 
     Type* pointer = builder_.getPtrTy();
     Value* table = load_context(builder_, pointer, offsetof(Context, services));

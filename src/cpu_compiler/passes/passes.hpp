@@ -20,7 +20,7 @@ void name_traps(Function& function);
 void fuse_multiply_add(Function& function);
 void flush_denormals(Lowering& lowering);
 void mark_waits(Function& function);
-void check_accesses(Function& function);
+void check_accesses(Lowering& lowering);
 void check_unwatched(Function& function);
 void add_watch_hints(Lowering& lowering);
 void number_sites(Lowering& lowering);
@@ -49,6 +49,7 @@ void twin_callees(Lowering& lowering);
 void size_stacks(Lowering& lowering);
 void strip_lines(Lowering& lowering);
 void guard_division(Function& function);
+void expand_guards(Function& function);
 void lower_primitives(Lowering& lowering);
 void tidy_simd(Lowering& lowering);
 

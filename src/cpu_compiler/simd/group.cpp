@@ -83,6 +83,8 @@ void Group::widen_call(Values& values, CallInst& call, Value* mask) {
     }
     case Primitive::yield:
       return;
+    case Primitive::guard:
+      return widen_guard(values, call, mask, [&](Value* lane) { announce_thread(lane); });
     case Primitive::watch:
       if (widen_watch(values, call, number_, mask)) {
         return;

@@ -37,6 +37,9 @@ class Group {
 /// The group must be a warp. Returns the form of the result, if there is one.
 Value* widen_warp_operation(Values& values, CallInst& call, Value* mask);
 
+/// `announce(lane)` tells the executor which thread calls it.
+void widen_guard(Values& values, CallInst& call, Value* mask, function_ref<void(Value*)> announce);
+
 /// `group` indexes `abi::Context::groups`. False if the lanes must make the call one by one.
 bool widen_watch(Values& values, CallInst& call, Value* group, Value* mask);
 

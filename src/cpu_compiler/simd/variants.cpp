@@ -27,9 +27,6 @@ bool depends_on_warps(const Instruction* instruction) {
 }
 
 void check_options(const BackendOptions& options) {
-  if (options.checked) {
-    throw NeedsSimpleForm{"built with --cpu-checked"};
-  }
   if (options.debug) {
     throw NeedsSimpleForm{"built for debugging"};
   }

@@ -51,7 +51,8 @@ std::optional<Object> find_object(const Task& task, const void* pointer, std::si
   const std::lock_guard lock(allocations().mutex);
   const auto below = allocations().by_address.lower_bound(pointer);
   if (below != allocations().by_address.end()) {
-    if (const Object object = {below->second.address, below->second.size, "an allocation"};
+    if (const Object object = {below->second.address, below->second.size, "an allocation", false,
+                               true};
         object.holds(pointer, bytes)) {
       return object;
     }
@@ -79,6 +80,25 @@ std::optional<Object> intended_object(const Task& task, const Access& access) {
     return around_base;
   }
   return find_object(task, access.address, 1);
+}
+
+std::optional<abi::KnownObject> lasting_object(const Task& task, const Access& access) {
+  const std::optional<Object> object = intended_object(task, access);
+  if (!object || object->may_be_freed) {
+    return std::nullopt;
+  }
+
+  // Where views of one array overlap, `find_object` gives the first.
+  for (const Extent& buffer : task.grid.buffers) {
+    if (buffer.address == object->address && buffer.size == object->size) {
+      break;
+    }
+    const Object earlier = {buffer.address, buffer.size, ""};
+    if (earlier.holds(object->address, 1) || object->holds(earlier.address, 1)) {
+      return std::nullopt;
+    }
+  }
+  return abi::KnownObject{reinterpret_cast<std::uintptr_t>(object->address), object->size};
 }
 
 bool in_bounds(const Task& task, const Access& access) {

@@ -23,6 +23,7 @@ struct Object {
   std::size_t size;
   const char* kind;  ///< For messages.
   bool is_local = false;
+  bool may_be_freed = false;
 
   [[nodiscard]] std::uintptr_t offset_of(const void* pointer) const {
     return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(address);
@@ -36,6 +37,9 @@ struct Object {
 std::optional<Object> find_object(const Task& task, const void* pointer, std::size_t bytes);
 /// The object that the access was meant for. A base may lie outside it, as an end pointer does.
 std::optional<Object> intended_object(const Task& task, const Access& access);
+
+/// That object, if it is sure to be the one for every later access whose base is in it.
+std::optional<abi::KnownObject> lasting_object(const Task& task, const Access& access);
 
 bool in_bounds(const Task& task, const Access& access);
 /// The end of a sentence that begins "out-of-bounds read".

@@ -26,6 +26,11 @@ std::unique_ptr<races::BlockWatch> watch_block(races::LaunchWatch* launch) {
   return launch == nullptr ? nullptr : std::make_unique<races::BlockWatch>(*launch);
 }
 
+/// Empty slots, for tasks that have the same shared memory.
+std::vector<abi::KnownObject> no_known_objects(const Grid& grid) {
+  return std::vector<abi::KnownObject>(grid.handle.checked() ? abi::known_object_count : 0);
+}
+
 /// The usual case: nothing ever waits, so one task runs block after block.
 void run_without_waiting(Task& task) {
   Grid& grid = task.grid;
@@ -56,7 +61,10 @@ void run_without_waiting(Task& task) {
 class Block {
  public:
   Block(Grid& grid, std::uint64_t number, races::LaunchWatch* watch)
-      : grid_(grid), shared_(allocate_shared(grid)), watch_(watch_block(watch)) {
+      : grid_(grid),
+        shared_(allocate_shared(grid)),
+        known_objects_(no_known_objects(grid)),
+        watch_(watch_block(watch)) {
     const std::size_t count =
         grid.variant.layout == abi::Layout::one_thread ? grid.block_threads : 1;
     const Shape block_index = grid.block_index(number);
@@ -66,6 +74,7 @@ class Block {
       Task& task = tasks_.emplace_back(grid, shared_);
       task.block_index = block_index;
       task.thread_index = thread_index;
+      task.known_objects = known_objects_.data();
       task.block = {tasks_.data(), count};
       advance(thread_index, task.block_size);
     }
@@ -139,6 +148,7 @@ class Block {
 
   Grid& grid_;
   Pages shared_;
+  std::vector<abi::KnownObject> known_objects_;
   std::unique_ptr<races::BlockWatch> watch_;
   std::vector<Task> tasks_;
   std::vector<Warp> warps_;
@@ -216,6 +226,8 @@ void run_blocks(Grid& grid, Lookout* lookout) {
   const Pages shared = allocate_shared(grid);
   Task task(grid, shared);
   task.lookout = lookout;
+  std::vector<abi::KnownObject> known_objects = no_known_objects(grid);
+  task.known_objects = known_objects.data();
   if (block_watch) {
     block_watch->attach(task);
   }

@@ -1,5 +1,6 @@
 #include "runtime/cpu/services.hpp"
 
+#include <bit>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -35,6 +36,29 @@ void queue_child(abi::Context* context, std::uint64_t stream, Make make) {
     abandon(context, [] {
       return "it queued more than " + std::to_string(most_pending_children) + " launches";
     });
+  }
+}
+
+void check(abi::Context* context, const std::byte* address, std::uint64_t size,
+           const std::byte* base, std::uint64_t known_size, const char* site) {
+  const Access access = {address, size, base, known_size};
+  if (!in_bounds(task_of(context), access)) {
+    abandon(
+        context, [&] { return site + describe_overrun(task_of(context), access); },
+        Fault::out_of_bounds);
+  }
+}
+
+void check_guarded(abi::Context* context, const abi::Guard* guard, const std::byte* address,
+                   const std::byte* base) {
+  for (const abi::GuardedAccess& access : std::span(guard->accesses, guard->access_count)) {
+    // It may be an offset from null, or as wild as any other number.
+    const auto* own =
+        std::bit_cast<const std::byte*>(std::bit_cast<std::uintptr_t>(address) + access.offset);
+    check(context, own, access.bytes, base, guard->object_bytes, access.site);
+  }
+  if (const auto object = lasting_object(task_of(context), {address, 1, base, 0})) {
+    context->known_objects[guard->slot] = *object;
   }
 }
 
@@ -104,16 +128,7 @@ const abi::Services services = {
     .clock = [](abi::Context*) -> std::uint64_t {
       return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
     },
-    .check =
-        [](abi::Context* context, const std::byte* address, std::uint64_t size,
-           const std::byte* base, std::uint64_t known_size, const char* site) {
-          const Access access = {address, size, base, known_size};
-          if (!in_bounds(task_of(context), access)) {
-            abandon(
-                context, [&] { return site + describe_overrun(task_of(context), access); },
-                Fault::out_of_bounds);
-          }
-        },
+    .check = check,
     .launch =
         [](abi::Context* context, const char* name, const abi::LaunchShape* shape,
            void** arguments) {
@@ -136,6 +151,7 @@ const abi::Services services = {
     .watch_strided = races::BlockWatch::watch_strided,
     .watch_scattered = races::BlockWatch::watch_scattered,
     .watch_barrier = [](abi::Context* context) { task_of(context).watch->pass_barrier(); },
+    .check_guarded = check_guarded,
 };
 
 }  // namespace kp::cpu

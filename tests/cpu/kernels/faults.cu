@@ -50,3 +50,26 @@ __device__ int depth(volatile int* parent, int n) {
 extern "C" __global__ void recurse(int* out, int n) {
   out[1] = depth(out, n);
 }
+
+// Most threads stay in bounds, so the executor has told the guards of each object before one fails.
+extern "C" __global__ void stray(int2* pairs, int* small, int* large, int which, int by) {
+  const int t = threadIdx.x, more = t == 45 ? by : 0;
+  if (which == 0) {
+    const int* pair = &pairs->x + 2 * t + more;
+    const int x = pair[0];
+    large[t] = x + pair[1];  // member
+  } else if (which == 1) {
+    large[t] = small[(t * by) & 63];  // gathered
+  } else if (which == 2) {
+    int* either = t < 45 ? large : small;
+    either[t % 8 + more] = 1;  // either
+  } else {
+    volatile int* heap = (int*)malloc(8);
+    for (int round = 0; round <= more; round++) {
+      heap[1] = round;  // freed
+      if (round == 0) {
+        free((void*)heap);
+      }
+    }
+  }
+}
