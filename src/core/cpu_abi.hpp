@@ -226,8 +226,15 @@ struct Variant {
   std::uint32_t stack_bytes;
   std::uint32_t scratch_bytes;
   std::uint32_t suspends;  ///< Whether it may call a service that suspends.
-  std::uint32_t reserved;
+  /// If not 0, one call may run a strip: neighbouring blocks along x, from `block_index` on. The
+  /// executor multiplies `group_count` by their number, and aims at rows of this many threads.
+  std::uint16_t strip_threads;
+  std::uint16_t fuses_rows;  ///< Whether groups straddle the blocks of a strip.
 };
+
+inline constexpr std::uint32_t max_strip_threads = 4096;
+/// Each block of a strip has its shared memory at a multiple of this, with as much again between.
+inline constexpr std::uint32_t strip_shared_alignment = 1024;
 
 inline constexpr std::uint32_t kernel_checked = 1;
 /// Run with the processor's flush-to-zero and denormals-are-zero modes.

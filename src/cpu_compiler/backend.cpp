@@ -7,6 +7,7 @@
 #include "cpu_compiler/dump.hpp"
 #include "cpu_compiler/named_pass.hpp"
 #include "cpu_compiler/passes/passes.hpp"
+#include "cpu_compiler/regions/regions.hpp"
 #include "cpu_compiler/simd/variants.hpp"
 #include "cpu_compiler/simple/simple.hpp"
 
@@ -44,7 +45,10 @@ constexpr auto passes_in_order = std::to_array<NamedPass>({
     {"split_inductions", split_inductions},
     {"split_loads", split_loads},
     {"check_rendezvous", check_rendezvous},
+    {"interchange_loops", interchange_loops},
+    {"plan_strips", plan_strips},
     {"split_regions", split_regions},
+    {"find_runs", find_runs},
     {.name = "shapes", .run = change_nothing<SimdDraft>, .print_draft = print_shapes},
     {"vectorize", vectorize},
     {"add_simple_variants", add_simple_variants},

@@ -29,6 +29,10 @@ void print_variant(const Variant& variant, raw_ostream& out) {
   if (variant.shortest_row > 1) {
     out << ", for rows of " << variant.shortest_row << " or more";
   }
+  if (variant.strip.threads != 0) {
+    out << ", in " << (variant.strip.fuses_rows ? "fused " : "") << "strips of "
+        << variant.strip.threads;
+  }
   if (variant.suspends) {
     out << ", may suspend";
   }
@@ -119,7 +123,12 @@ std::vector<Function*> working_functions(const SimdDraft& draft) {
   if (draft.function != nullptr) {
     return {draft.function};
   }
-  return draft.regions.functions;
+
+  std::vector<Function*> functions = draft.regions.functions;
+  for (const auto& [region, run] : draft.regions.runs) {
+    functions.insert(functions.end(), {run.extent, run.body});
+  }
+  return functions;
 }
 
 }  // namespace

@@ -17,8 +17,17 @@ SmallPtrSet<const BasicBlock*, 32> blocks_out_of_step(const Flow& flow, const Sh
   return blocks;
 }
 
-bool exits_apart(const Flow& flow) {
-  const Shapes shapes(flow, GroupModel::whole_block(/*loads_agree=*/false));
+const Instruction* barrier_out_of_step(const Flow& flow, const Shapes& shapes) {
+  const auto out_of_step = blocks_out_of_step(flow, shapes);
+  for (const Instruction& instruction : instructions(*flow.order().front()->getParent())) {
+    if (is_barrier(&instruction) && out_of_step.contains(instruction.getParent())) {
+      return &instruction;
+    }
+  }
+  return nullptr;
+}
+
+bool exits_apart(const Flow& flow, const Shapes& shapes) {
   const auto ahead = flow.leading_to(is_barrier);
   const auto has_barrier_ahead = [&](const BasicBlock* block) { return ahead.contains(block); };
   const auto exits = [&](const BasicBlock* block) {

@@ -16,7 +16,10 @@ namespace kp::cpu_compiler {
 /// elsewhere. SIMD form needs every barrier to lie outside them.
 SmallPtrSet<const BasicBlock*, 32> blocks_out_of_step(const Flow& flow, const Shapes& shapes);
 
-/// Whether some threads may exit while others go on to a barrier, even if only by racing on a flag.
-bool exits_apart(const Flow& flow);
+/// The first barrier that lies in one of those blocks, or null.
+const Instruction* barrier_out_of_step(const Flow& flow, const Shapes& shapes);
+
+/// Whether some threads may exit while others go on to a barrier.
+bool exits_apart(const Flow& flow, const Shapes& shapes);
 
 }  // namespace kp::cpu_compiler

@@ -18,7 +18,32 @@ constexpr Stride stride_if(bool condition, Stride stride) {
   return condition ? stride : varying;
 }
 
-/// The stride of a sum, difference, product or shift. It wraps as the values do.
+/// Whether the result is the same as if the operands had been widened first.
+bool cannot_wrap(const Instruction& operation, bool is_signed) {
+  const auto* arithmetic = dyn_cast<OverflowingBinaryOperator>(&operation);
+  if (arithmetic == nullptr) {
+    return operation.getOpcode() == Instruction::Or;
+  }
+  return is_signed ? arithmetic->hasNoSignedWrap() : arithmetic->hasNoUnsignedWrap();
+}
+
+/// The `n` of `x - x % n`, which is how LLVM writes `x / n * n`; null for anything else.
+const APInt* rounding_of(const Value* value) {
+  using namespace PatternMatch;
+  Value* rounded = nullptr;
+  const APInt* multiple = nullptr;
+  const bool matches =
+      match(value, m_Sub(m_Value(rounded), m_IRem(m_Deferred(rounded), m_Power2(multiple))));
+  return matches ? multiple : nullptr;
+}
+
+bool can_have_stride(const Type* type) {
+  return type->isPointerTy() || (type->isIntegerTy() && type->getIntegerBitWidth() > 1 &&
+                                 type->getIntegerBitWidth() <= 64);
+}
+
+}  // namespace
+
 Stride linear_stride(const Instruction& operation, Stride left, Stride right) {
   if (!left || !right) {
     return varying;
@@ -52,32 +77,6 @@ Stride linear_stride(const Instruction& operation, Stride left, Stride right) {
       return varying;
   }
 }
-
-/// Whether the result is the same as if the operands had been widened first.
-bool cannot_wrap(const Instruction& operation, bool is_signed) {
-  const auto* arithmetic = dyn_cast<OverflowingBinaryOperator>(&operation);
-  if (arithmetic == nullptr) {
-    return operation.getOpcode() == Instruction::Or;
-  }
-  return is_signed ? arithmetic->hasNoSignedWrap() : arithmetic->hasNoUnsignedWrap();
-}
-
-/// The `n` of `x - x % n`, which is how LLVM writes `x / n * n`; null for anything else.
-const APInt* rounding_of(const Value* value) {
-  using namespace PatternMatch;
-  Value* rounded = nullptr;
-  const APInt* multiple = nullptr;
-  const bool matches =
-      match(value, m_Sub(m_Value(rounded), m_IRem(m_Deferred(rounded), m_Power2(multiple))));
-  return matches ? multiple : nullptr;
-}
-
-bool can_have_stride(const Type* type) {
-  return type->isPointerTy() || (type->isIntegerTy() && type->getIntegerBitWidth() > 1 &&
-                                 type->getIntegerBitWidth() <= 64);
-}
-
-}  // namespace
 
 Shapes::Shapes(const Flow& flow, GroupModel model)
     : flow_(flow), layout_(flow.order().front()->getDataLayout()), model_(model) {
@@ -189,7 +188,34 @@ Stride Shapes::infer(const Instruction& instruction) const {
   if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) {
     return infer_address(*address);
   }
-  return infer_arithmetic(instruction);
+  const Stride sure = infer_arithmetic(instruction);
+  return !sure && model_.is_hopeful ? hope_for(instruction) : sure;
+}
+
+/// The stride that simd/guess.cpp would find at run time, if that is a constant.
+Stride Shapes::hope_for(const Instruction& instruction) const {
+  const auto has_stride = [&](const Value* value) { return stride(value).has_value(); };
+  if (!all_of(instruction.operand_values(), has_stride)) {
+    return varying;
+  }
+  if (isa<ICmpInst>(instruction)) {
+    return 0;
+  }
+
+  // A clamp leaves its value alone.
+  const bool is_select = isa<SelectInst>(instruction);
+  if (is_select || isa<MinMaxIntrinsic>(instruction)) {
+    const Stride first = stride(instruction.getOperand(is_select ? 1 : 0));
+    return first != 0 ? first : stride(instruction.getOperand(is_select ? 2 : 1));
+  }
+
+  if (!instruction.isIntDivRem() || !is_uniform(instruction.getOperand(1))) {
+    return varying;
+  }
+  const auto* divisor = dyn_cast<ConstantInt>(instruction.getOperand(1));
+  const bool is_wide = divisor == nullptr || divisor->uge(model_.width);
+  return stride_if(is_wide,
+                   takes_remainder(instruction.getOpcode()) ? stride(instruction.getOperand(0)) : 0);
 }
 
 /// For an instruction without effects, of which some operand is not uniform.
@@ -247,6 +273,10 @@ Stride Shapes::infer_primitive(const CallInst& call) const {
   switch (const Primitive primitive = primitive_of(&call)) {
     case Primitive::thread_index:
       return stride_if(model_.layout != abi::Layout::packed, axis_of(&call) == 0 ? 1 : 0);
+    case Primitive::block_index:
+      return uniform_if(!model_.spans_blocks || axis_of(&call) != 0);
+    case Primitive::shared_base:
+      return uniform_if(!model_.spans_blocks);
     case Primitive::lane:
       return stride_if(has_lanes, 1);
     case Primitive::scratch:
@@ -334,7 +364,7 @@ Stride Shapes::infer_within_span(const Instruction& instruction) const {
 /// are sign-extended. So a stride survives only with a reason why the lanes straddle no wrap.
 Stride Shapes::extended_stride(const Value* value, bool is_signed, unsigned depth) const {
   const Stride narrow = stride(value);
-  if (!narrow || narrow == 0 || primitive_of(value) != Primitive::none) {
+  if (!narrow || narrow == 0 || model_.is_hopeful || primitive_of(value) != Primitive::none) {
     return narrow;
   }
 

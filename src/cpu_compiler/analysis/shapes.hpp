@@ -20,10 +20,20 @@ struct GroupModel {
   unsigned width;
   /// Whether lanes that load from one address get one value. Only a data race makes that false.
   bool loads_agree = true;
+  bool spans_blocks = false;  ///< Whether they are those of several blocks along x.
+  /// Gives the strides that most groups have: nothing wraps, and no bound lies among the lanes. It
+  /// is only for estimates of cost.
+  bool is_hopeful = false;
 
   /// All the threads of a block, of any shape.
   static constexpr GroupModel whole_block(bool loads_agree = true) {
     return {abi::Layout::packed, 0, loads_agree};
+  }
+  static constexpr GroupModel whole_strip() {
+    return {.layout = abi::Layout::packed, .width = 0, .loads_agree = false, .spans_blocks = true};
+  }
+  static constexpr GroupModel usual_group(unsigned width = abi::warp_size) {
+    return {.layout = abi::Layout::whole_rows, .width = width, .is_hopeful = true};
   }
 };
 
@@ -62,6 +72,7 @@ class Shapes {
   [[nodiscard]] Stride infer_primitive(const CallInst& call) const;
   [[nodiscard]] Stride infer_address(const GetElementPtrInst& address) const;
   [[nodiscard]] Stride infer_within_span(const Instruction& instruction) const;
+  [[nodiscard]] Stride hope_for(const Instruction& instruction) const;
   [[nodiscard]] std::optional<unsigned> low_zeros_of_position(const Value* value) const;
   [[nodiscard]] std::optional<unsigned> low_zeros_of_arithmetic(const Instruction& operation,
                                                                 unsigned depth) const;
@@ -75,6 +86,9 @@ class Shapes {
   SmallPtrSet<const BasicBlock*, 16> joins_;
   SmallPtrSet<const Loop*, 8> loops_;
 };
+
+/// The stride of a sum, difference, product or shift. It wraps as the values do.
+Stride linear_stride(const Instruction& operation, Stride left, Stride right);
 
 /// Whether an extension may be taken as signed, which more of LLVM's flags can justify.
 inline bool extends_sign(const Instruction& extension) {

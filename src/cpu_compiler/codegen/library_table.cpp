@@ -13,6 +13,10 @@ class TableWriter {
     return ConstantInt::get(Type::getInt32Ty(module_.getContext()), static_cast<unsigned>(value));
   }
 
+  [[nodiscard]] Constant* half_word(unsigned value) const {
+    return ConstantInt::get(Type::getInt16Ty(module_.getContext()), value);
+  }
+
   Constant* text(StringRef value) {
     return global(ConstantDataArray::getString(module_.getContext(), value));
   }
@@ -51,7 +55,8 @@ Constant* kernel_row(TableWriter& writer, const KernelCode& kernel, unsigned com
         {variant.entry, writer.word(variant.instruction_set), writer.word(variant.layout),
          writer.word(variant.width), writer.word(variant.shortest_row),
          writer.word(variant.stack_bytes), writer.word(variant.scratch_bytes),
-         writer.word(variant.suspends), writer.word(0)}));
+         writer.word(variant.suspends), writer.half_word(variant.strip.threads),
+         writer.half_word(variant.strip.fuses_rows ? 1 : 0)}));
   }
 
   const unsigned flags =

@@ -78,6 +78,18 @@ AnyValue* without_extension(AnyValue* value) {
   return isa<SExtInst, ZExtInst>(value) ? cast<CastInst>(value)->getOperand(0) : value;
 }
 
+/// Whether `value` is such an operation, whose operands pass the two tests, in either order.
+inline bool combines(const Value* value, unsigned opcode, function_ref<bool(const Value*)> first,
+              function_ref<bool(const Value*)> second) {
+  const auto* operation = dyn_cast<BinaryOperator>(value);
+  if (operation == nullptr || operation->getOpcode() != opcode) {
+    return false;
+  }
+  const Value* left = operation->getOperand(0);
+  const Value* right = operation->getOperand(1);
+  return (first(left) && second(right)) || (first(right) && second(left));
+}
+
 /// The address that a load, a store or an atomic operation uses; null for anything else.
 inline Value* accessed_address(Instruction* instruction) {
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {

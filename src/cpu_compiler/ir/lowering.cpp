@@ -25,6 +25,10 @@ void SimdDraft::discard_functions() {
   for (Function* region : std::exchange(regions.functions, {})) {
     region->eraseFromParent();
   }
+  for (const auto& [region, run] : std::exchange(regions.runs, {})) {
+    run.extent->eraseFromParent();
+    run.body->eraseFromParent();
+  }
 }
 
 bool points_only_to(const Value* pointer, function_ref<bool(const Value*)> test) {

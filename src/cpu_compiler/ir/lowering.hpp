@@ -11,6 +11,12 @@ inline StringRef name_of(abi::InstructionSet instruction_set) {
   return names[static_cast<std::size_t>(instruction_set)];
 }
 
+/// Whether one call runs several blocks that lie side by side. See regions/plan_strips.cpp.
+struct Strip {
+  unsigned threads = 0;     ///< The best length for its rows, or 0 for a block at a time.
+  bool fuses_rows = false;  ///< Groups may straddle its blocks.
+};
+
 /// An `abi::Variant` in the making.
 struct Variant {
   abi::InstructionSet instruction_set = abi::InstructionSet::baseline;
@@ -22,6 +28,7 @@ struct Variant {
   unsigned stack_bytes = 0;
   bool suspends = false;
   bool is_simple = false;  ///< The simple form as loops over threads, which runs a whole block.
+  Strip strip;
 };
 
 struct KernelCode {
@@ -30,6 +37,7 @@ struct KernelCode {
   std::vector<std::uint32_t> parameter_sizes;
   unsigned most_threads = abi::max_block_threads;
   unsigned static_shared_bytes = 0;
+  Align shared_alignment;
   bool hardware_flushes_denormals = false;
   std::vector<Variant> variants;
   std::string simple_form_reason;  ///< Why it has no SIMD variant; empty if it has.
@@ -51,15 +59,26 @@ struct Lowering {
   [[nodiscard]] SetVector<Function*> simd_entries() const;
 };
 
+/// A region's code for neighbouring threads that behave alike. See regions/find_runs.cpp.
+struct Run {
+  /// `{i64, i1}(ptr context, ptr tally, i32 last_tally)`: how many threads follow the first one in
+  /// the run, and whether they have nothing to do.
+  Function* extent = nullptr;
+  Function* body = nullptr;  ///< Stands in for the region.
+};
+
 /// A kernel cut at its barriers.
 struct Regions {
   /// Each is `i32(ptr context, ptr tally, i32 last_tally)`. It runs one thread from the start, or
   /// from a barrier, and returns the region that follows its next barrier, or 0 when it exits.
   /// A counting barrier adds to `tally`, and the next region gets the total.
   std::vector<Function*> functions;
+  std::map<std::size_t, Run> runs;  ///< By region, for those that have one.
+  std::vector<Type*> carried;       ///< The type of each slot of `Primitive::carried`.
   std::vector<bool> follows_grid_sync;
   std::vector<bool> follows_watched_barrier;  ///< One that the race detector must hear of.
   bool exits_apart = false;  ///< Some threads may exit while others go on to a barrier.
+  bool may_race_to_barriers = false;  ///< Loaded values decide between barriers.
   unsigned lane_bytes = 0;   ///< Scratch memory for each lane of a group.
   unsigned group_bytes = 0;  ///< And once more for the group.
   Align alignment;           ///< Of a group's scratch memory.
@@ -79,6 +98,7 @@ struct SimdDraft {
   std::vector<Variant> variants;  ///< Those to be made, best first.
   Function* function = nullptr;   ///< The copy, with a region's signature, until it is cut up.
   LocalMemory locals;
+  Strip strip;
   Regions regions;
 
   /// Erases the copy and the regions from the module.

@@ -51,6 +51,8 @@ constexpr auto primitive_table = std::to_array<PrimitiveRow>({
     {Primitive::watch_barrier, "kp.watch_barrier", Reach::thread},
     {Primitive::scratch, "kp.scratch", Reach::pure},
     {Primitive::width, "kp.width", Reach::pure},
+    {Primitive::carried, "kp.carried", Reach::pure},
+    {Primitive::run_start, "kp.run_start", Reach::pure},
 });
 
 const PrimitiveRow& row_of(Primitive primitive) {
@@ -90,6 +92,12 @@ unsigned axis_of(const Value* call) {
   return cast<ConstantInt>(cast<CallInst>(call)->getArgOperand(0))->getZExtValue();
 }
 
+bool has_rows(const Function& function) {
+  return any_of(instructions(function), [](const Instruction& call) {
+    return primitive_of(&call) == Primitive::thread_index && axis_of(&call) != 0;
+  });
+}
+
 void describe_primitive(Function& declaration) {
   const Primitive primitive = primitive_named(declaration.getName());
   const Reach reach = reach_of(primitive);
@@ -123,6 +131,18 @@ CallInst* call_primitive(Builder& builder, Primitive primitive, Type* result,
 LoadInst* invariant(LoadInst* load) {
   load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(load->getContext(), {}));
   return load;
+}
+
+bool reads_launch(const Value* value) {
+  const auto* load = dyn_cast<LoadInst>(value);
+  if (load == nullptr || !load->hasMetadata(LLVMContext::MD_invariant_load)) {
+    return false;
+  }
+
+  APInt offset(64, 0);
+  const Value* base = load->getPointerOperand()->stripAndAccumulateConstantOffsets(
+      load->getDataLayout(), offset, /*AllowNonInbounds=*/true);
+  return base == load->getFunction()->getArg(0) || reads_launch(base);
 }
 
 Value* context_address(Builder& builder, std::size_t offset) {

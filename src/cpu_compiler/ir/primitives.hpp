@@ -60,6 +60,11 @@ enum class Primitive : std::uint8_t {
   scratch,
   /// `i32()`: the number of lanes in a group.
   width,
+  /// `ptr(slot, is_outgoing)`: where a value that all threads share waits across a barrier. What
+  /// one region stores in the outgoing place, the next finds in the incoming one.
+  carried,
+  /// `i32()`: the `threadIdx.x` at which the current run starts. See regions/find_runs.cpp.
+  run_start,
 };
 
 /// How far the effect of a primitive reaches.
@@ -87,6 +92,14 @@ inline bool suspends_thread(const Instruction* instruction) {
 /// The literal first operand of a call such as `thread_index`.
 unsigned axis_of(const Value* call);
 
+/// Whether `value` is a call such as `thread_index`, for x.
+inline bool is_along_x(const Value* value, Primitive primitive) {
+  return primitive_of(value) == primitive && axis_of(value) == 0;
+}
+
+/// Whether the function reads `threadIdx.y` or `threadIdx.z`.
+bool has_rows(const Function& function);
+
 /// Tells LLVM what it may assume of a primitive's declaration.
 void describe_primitive(Function& declaration);
 CallInst* call_primitive(Builder& builder, Primitive primitive, Type* result,
@@ -109,6 +122,9 @@ Access* tag(Access* access, StringRef name) {
 
 /// Marks a load whose result cannot change while the block runs.
 LoadInst* invariant(LoadInst* load);
+
+/// Whether `value` loads a field of the context or a parameter, which is safe to do anywhere.
+bool reads_launch(const Value* value);
 
 /// Loads the field at `offset` of the `abi::Context` that is the function's first argument.
 LoadInst* load_context(Builder& builder, Type* type, std::size_t offset);

@@ -42,7 +42,6 @@ void place_locals(SimdDraft& draft);
 void split_inductions(SimdDraft& draft);
 void split_loads(SimdDraft& draft);
 void check_rendezvous(SimdDraft& draft);
-void split_regions(SimdDraft& draft);
 
 // After the variants have been made.
 void twin_callees(Lowering& lowering);

@@ -45,6 +45,8 @@ class SharedLayout {
   /// Dynamic shared memory starts here.
   [[nodiscard]] std::uint64_t size() const { return alignTo(size_, dynamic_alignment_); }
 
+  [[nodiscard]] Align alignment() const { return std::max(alignment_, dynamic_alignment_); }
+
   void rewrite(Function& function, bool is_kernel) const {
     Builder builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     DenseMap<GlobalVariable*, Value*> addresses;
@@ -68,6 +70,7 @@ class SharedLayout {
                                      Align(std::clamp<std::uint64_t>(bit_floor(bytes), 1, 64)));
     offsets_[variable] = alignTo(size_, alignment);
     size_ = offsets_[variable] + bytes;
+    alignment_ = std::max(alignment_, alignment);
   }
 
   Value* offset(Builder& builder, GlobalVariable* variable, bool is_kernel) const {
@@ -94,6 +97,7 @@ class SharedLayout {
 
   DenseMap<GlobalVariable*, std::uint64_t> offsets_;
   std::uint64_t size_ = 0;
+  Align alignment_;
   Align dynamic_alignment_{16};
 };
 
@@ -145,6 +149,7 @@ void place_shared(Lowering& lowering) {
     }
     layout.rewrite(*kernel.function, true);
     kernel.static_shared_bytes = layout.size();
+    kernel.shared_alignment = layout.alignment();
   }
 
   for (Constant* variable : variables) {

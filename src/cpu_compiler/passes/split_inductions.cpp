@@ -18,18 +18,6 @@
 namespace kp::cpu_compiler {
 namespace {
 
-/// Whether the operands of `operation` pass the two tests, in either order.
-bool combines(const Value* value, unsigned opcode, function_ref<bool(const Value*)> first,
-              function_ref<bool(const Value*)> second) {
-  const auto* operation = dyn_cast<BinaryOperator>(value);
-  if (operation == nullptr || operation->getOpcode() != opcode) {
-    return false;
-  }
-  const Value* left = operation->getOperand(0);
-  const Value* right = operation->getOperand(1);
-  return (first(left) && second(right)) || (first(right) && second(left));
-}
-
 void mark_global_indices(Function& function) {
   for (const unsigned axis : {0, 1, 2}) {
     const auto is = [axis](Primitive primitive) {

@@ -12,6 +12,7 @@
 #include <llvm/IR/InlineAsm.h>
 
 #include "cpu_compiler/ir/optimizer.hpp"
+#include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/passes/passes.hpp"
 
 namespace kp::cpu_compiler {
@@ -26,6 +27,24 @@ void inline_serial_loops(Function& entry) {
     if (call->hasFnAttr(Attribute::AlwaysInline)) {
       InlineFunctionInfo information;
       InlineFunction(*call, information);
+    }
+  }
+}
+
+void hoist_to(Instruction* place, Value* value) {
+  auto* instruction = dyn_cast<Instruction>(value);
+  if (instruction != nullptr && instruction->getParent() != place->getParent()) {
+    for_each(instruction->operand_values(), [&](Value* operand) { hoist_to(place, operand); });
+    instruction->moveBefore(place);
+  }
+}
+
+/// LLVM forgets what may be read through a pointer once it has moved its load, so it would get no
+/// further than the first of the three loads that lead to a parameter.
+void hoist_addresses_of_parameters(Function& entry) {
+  for (LoadInst* load : all<LoadInst>(entry)) {
+    if (load->hasMetadata(LLVMContext::MD_dereferenceable) && reads_launch(load)) {
+      hoist_to(entry.front().getTerminator(), load);
     }
   }
 }
@@ -78,6 +97,7 @@ void hide_masks_from_logic(Function& entry) {
 void tidy_simd(Lowering& lowering) {
   for (Function* entry : lowering.simd_entries()) {
     inline_serial_loops(*entry);
+    hoist_addresses_of_parameters(*entry);
     run_passes(*entry, tidy_simd_pipeline);
     pull_addresses_down(*entry);
   }

@@ -28,6 +28,11 @@ Value* combined_operand(Values& values, AtomicRMWInst& update, Value* mask) {
   switch (update.getOperation()) {
     case AtomicRMWInst::Add:
     case AtomicRMWInst::Sub:
+      if (values.shapes.is_uniform(update.getValOperand())) {
+        Value* count = lanes.CreateUnaryIntrinsic(Intrinsic::ctpop, mask);
+        return lanes.CreateMul(lanes.CreateZExtOrTrunc(count, update.getType()),
+                               values.scalar(update.getValOperand()));
+      }
       return reduce(Intrinsic::vector_reduce_add, APInt::getZero(bits));
     case AtomicRMWInst::And:
       return reduce(Intrinsic::vector_reduce_and, APInt::getAllOnes(bits));

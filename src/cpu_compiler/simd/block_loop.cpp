@@ -2,6 +2,7 @@
 
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/simd/linearize.hpp"
+#include "cpu_compiler/simd/rows.hpp"
 
 namespace kp::cpu_compiler {
 namespace {
@@ -30,7 +31,7 @@ unsigned scratch_for_group(const Regions& regions, unsigned width) {
 
 class BlockLoop {
  public:
-  BlockLoop(const Regions& regions, Variant& variant)
+  BlockLoop(const Regions& regions, const Variant& variant)
       : regions_(regions),
         variant_(variant),
         lanes_(*variant.entry, variant.width, variant.instruction_set),
@@ -38,8 +39,12 @@ class BlockLoop {
         next_(lanes_.variable(word_)),
         common_bits_(lanes_.variable(word_)),
         survivors_(lanes_.variable(word_)),
-        tally_(lanes_.variable(word_)) {
-    variant.scratch_bytes = scratch_for_group(regions, variant.width);
+        tally_(lanes_.variable(word_)),
+        // Without barriers, each group is done with its scratch memory before the next one starts.
+        rows_(lanes_, variant, regions.functions.size() == 1 ? 0 : variant.scratch_bytes) {
+    for (Type* type : regions.carried) {
+      carried_.push_back({lanes_.variable(type), lanes_.variable(type)});
+    }
     if (DISubprogram* scope = variant.entry->getSubprogram()) {
       lanes_.SetCurrentDebugLocation(
           DILocation::get(scope->getContext(), scope->getLine(), 0, scope));
@@ -64,81 +69,156 @@ class BlockLoop {
         call_primitive(lanes_, Primitive::watch_barrier, lanes_.getVoidTy());
       }
       loop_over_groups(number);
+      hand_on_carried(*regions_.functions[number]);
       dispatch(followers_of(*regions_.functions[number]));
     }
   }
 
  private:
   void loop_over_groups(std::size_t region) {
-    Value* last_tally = lanes_.CreateLoad(word_, tally_);
+    region_ = region;
+    last_tally_ = lanes_.read(tally_);
     lanes_.CreateStore(lanes_.getInt32(0), tally_);
     lanes_.CreateStore(lanes_.getInt32(0), next_);
     lanes_.CreateStore(lanes_.getInt32(~0U), common_bits_);
 
-    Value* count = lanes_.CreateZExt(
-        load_context(lanes_, word_, offsetof(abi::Context, group_count)), lanes_.getInt64Ty());
-    BasicBlock* loop = lanes_.new_block();
-    BasicBlock* before = lanes_.CreateBr(loop)->getParent();
-
-    lanes_.SetInsertPoint(loop);
-    PHINode* number = lanes_.CreatePHI(lanes_.getInt64Ty(), 2);
-    run_group(region, number, last_tally);
-    Value* following = lanes_.CreateNUWAdd(number, lanes_.getInt64(1));
-    number->addIncoming(lanes_.getInt64(0), before);
-    number->addIncoming(following, lanes_.GetInsertBlock());
-
-    BasicBlock* after = lanes_.new_block();
-    lanes_.CreateCondBr(lanes_.CreateICmpNE(following, count), loop, after);
-    lanes_.SetInsertPoint(after);
-  }
-
-  void run_group(std::size_t region, Value* number, Value* last_tally) {
-    // Without barriers, each group is done with its scratch memory before the next one starts.
-    const unsigned step = regions_.functions.size() == 1 ? 0 : variant_.scratch_bytes;
-    Value* scratch = lanes_.CreatePtrAdd(
-        load_context(lanes_, lanes_.getPtrTy(), offsetof(abi::Context, scratch)),
-        lanes_.CreateMul(number, lanes_.getInt64(step)));
-    Value* living =
-        lanes_.CreatePtrAdd(scratch, lanes_.getInt64(variant_.scratch_bytes - living_mask_bytes));
-    Group group(lanes_, variant_.layout, number, scratch);
-
-    Function& code = *regions_.functions[region];
-    const bool is_first = region == 0;
-    const auto run_with = [&](Value* mask) {
-      lanes_.CreateStore(lanes_.getInt32(0), survivors_);
-      run_region(code, group, last_tally, mask);
-
-      const bool may_exit = followers_of(code).contains(lanes_.getInt32(0));
-      if (regions_.exits_apart && (is_first || may_exit)) {
-        lanes_.CreateStore(lanes_.CreateLoad(word_, survivors_), living);
-      }
-    };
-
-    if (regions_.exits_apart && !is_first) {
-      Value* mask = lanes_.CreateLoad(word_, living);
-      lanes_.when(lanes_.any(mask), [&] { run_with(mask); });
+    if (variant_.layout == abi::Layout::packed) {
+      rows_.each_packed_group([&](const Place& place) { run_any_group(place); });
       return;
     }
-    Value* occupied = group.occupied_lanes();
-    run_with(variant_.layout == abi::Layout::whole_rows ? lanes_.all_lanes() : occupied);
+
+    const auto run = regions_.runs.find(region);
+    rows_.each_row([&](const Row& row) {
+      AllocaInst* x = lanes_.variable(lanes_.getInt64Ty());
+      lanes_.CreateStore(lanes_.getInt64(0), x);
+      lanes_.repeat([&] {
+        BasicBlock* lone_group = lanes_.new_block();
+        BasicBlock* done = lanes_.new_block();
+        if (run == regions_.runs.end()) {
+          lanes_.CreateBr(lone_group);
+        } else {
+          take_run(run->second, row, x, lone_group);
+          lanes_.CreateBr(done);
+        }
+
+        lanes_.SetInsertPoint(lone_group);
+        Value* first = lanes_.read(x);
+        run_any_group(rows_.any_group(row, first));
+        lanes_.CreateStore(after_group(first), x);
+        lanes_.CreateBr(done);
+
+        lanes_.SetInsertPoint(done);
+        return lanes_.CreateICmpULT(lanes_.read(x), row.length);
+      });
+    });
   }
 
-  void run_region(Function& region, Group& group, Value* last_tally, Value* mask) {
-    const Flow flow(region);
-    const Shapes shapes(flow, {variant_.layout, variant_.width});
-    Values values(lanes_, flow, shapes);
-    values.define(region.getArg(0), variant_.entry->getArg(0));
-    values.define(region.getArg(1), tally_);
-    values.define(region.getArg(2), last_tally);
+  Value* after_group(Value* x) {
+    return lanes_.CreateAdd(x, lanes_.getInt64(lanes_.width), "", true, true);
+  }
 
+  /// Moves `x` on by the full groups of the run that starts there. Goes to `lone_group` at a group
+  /// that is not one of those.
+  void take_run(const Run& run, const Row& row, AllocaInst* x, BasicBlock* lone_group) {
+    Value* start = lanes_.read(x);
+    Value* extent = measure(*run.extent, rows_.full_group(row, start, start));
+    Value* threads = lanes_.CreateBinaryIntrinsic(
+        Intrinsic::umin, lanes_.CreateNUWAdd(lanes_.CreateExtractValue(extent, 0), lanes_.getInt64(1)),
+        lanes_.CreateNUWSub(row.length, start));
+    lanes_.leave_unless(lanes_.CreateICmpUGE(threads, lanes_.getInt64(lanes_.width)), lone_group);
+    Value* end = lanes_.CreateNUWAdd(start, lanes_.CreateAnd(threads, -std::int64_t{lanes_.width}));
+
+    // Of idle groups only a row's first has to run, to say where the block goes next.
+    Value* is_idle = lanes_.CreateExtractValue(extent, 1);
+    const auto skip = [&] { lanes_.CreateStore(end, x); };
+    const auto work = [&] {
+      Value* last = lanes_.CreateSelect(is_idle, after_group(start), end);
+      lanes_.repeat([&] {
+        Value* first = lanes_.read(x);
+        const Place place = rows_.full_group(row, first, start);
+        if (may_have_exited()) {
+          lanes_.leave_unless(lanes_.every(lanes_.CreateLoad(word_, living(place))), lone_group);
+        }
+        run_group(*run.body, place, lanes_.all_lanes());
+
+        Value* following = after_group(first);
+        lanes_.CreateStore(following, x);
+        return lanes_.CreateICmpNE(following, last);
+      });
+    };
+    lanes_.branch(lanes_.CreateAnd(is_idle, lanes_.CreateIsNotNull(start)), skip, work);
+  }
+
+  /// The result of a `Run::extent`, which is scalar code in one block.
+  Value* measure(Function& extent, const Place& place) {
+    const Flow flow(extent);
+    const Shapes shapes(flow, {variant_.layout, variant_.width});
+    Values values = values_for(extent, flow, shapes);
+    Group group(lanes_, variant_, place, carried_);
+    for (Instruction& instruction : drop_end(extent.front())) {
+      if (auto* call = dyn_cast<CallInst>(&instruction)) {
+        group.widen_call(values, *call, lanes_.all_lanes());
+      } else {
+        values.compute(instruction, lanes_.all_lanes());
+      }
+    }
+    return values.scalar(extent.front().getTerminator()->getOperand(0));
+  }
+
+  [[nodiscard]] bool may_have_exited() const { return regions_.exits_apart && region_ != 0; }
+
+  Value* living(const Place& place) {
+    return lanes_.CreatePtrAdd(place.scratch,
+                               lanes_.getInt64(variant_.scratch_bytes - living_mask_bytes));
+  }
+
+  void run_any_group(const Place& place) {
+    Function& code = *regions_.functions[region_];
+    if (!may_have_exited()) {
+      run_group(code, place, place.occupied);
+      return;
+    }
+    Value* mask = lanes_.CreateLoad(word_, living(place));
+    lanes_.when(lanes_.any(mask), [&] { run_group(code, place, mask); });
+  }
+
+  Values values_for(Function& code, const Flow& flow, const Shapes& shapes) {
+    Values values(lanes_, flow, shapes);
+    values.define(code.getArg(0), variant_.entry->getArg(0));
+    values.define(code.getArg(1), tally_);
+    values.define(code.getArg(2), last_tally_);
+    return values;
+  }
+
+  void run_group(Function& code, const Place& place, Value* mask) {
+    const Flow flow(code);
+    const Shapes shapes(flow, {variant_.layout, variant_.width});
+    Values values = values_for(code, flow, shapes);
+    Group group(lanes_, variant_, place, carried_);
+
+    lanes_.CreateStore(lanes_.getInt32(0), survivors_);
     linearize(flow, values, group, mask, [&](ConstantInt* next, Value* arriving) {
       if (!next->isZero()) {
         lanes_.CreateStore(arriving, survivors_);
-        lanes_.CreateStore(lanes_.CreateOr(lanes_.CreateLoad(word_, next_), next), next_);
-        lanes_.CreateStore(lanes_.CreateAnd(lanes_.CreateLoad(word_, common_bits_), next),
-                           common_bits_);
+        lanes_.CreateStore(lanes_.CreateOr(lanes_.read(next_), next), next_);
+        lanes_.CreateStore(lanes_.CreateAnd(lanes_.read(common_bits_), next), common_bits_);
       }
     });
+
+    const bool may_exit = followers_of(code).contains(lanes_.getInt32(0));
+    if (regions_.exits_apart && (region_ == 0 || may_exit)) {
+      lanes_.CreateStore(lanes_.read(survivors_), living(place));
+    }
+  }
+
+  /// Once all groups have read the old values, the new ones take their places.
+  void hand_on_carried(Function& region) {
+    for (const CallInst* call : all<CallInst>(region)) {
+      if (primitive_of(call) == Primitive::carried && call->getArgOperand(1) == lanes_.getTrue()) {
+        const auto [incoming, outgoing] = carried_[axis_of(call)];
+        lanes_.CreateStore(lanes_.read(outgoing), incoming);
+      }
+    }
   }
 
   /// Goes on to the region that the groups have named, or to the end if all threads have exited.
@@ -152,11 +232,9 @@ class BlockLoop {
     }
 
     followers.remove(lanes_.getInt32(0));
-    Value* next = lanes_.CreateLoad(word_, next_);
-    if (followers.size() > 1) {
-      // Groups can disagree only by racing on a value that decides between barriers.
-      Value* stray =
-          lanes_.CreateAnd(next, lanes_.CreateNot(lanes_.CreateLoad(word_, common_bits_)));
+    Value* next = lanes_.read(next_);
+    if (followers.size() > 1 && regions_.may_race_to_barriers) {
+      Value* stray = lanes_.CreateAnd(next, lanes_.CreateNot(lanes_.read(common_bits_)));
       lanes_.when(lanes_.CreateIsNotNull(stray), [&] {
         call_primitive(lanes_, Primitive::fail, lanes_.getVoidTy(),
                        lanes_.CreateGlobalString("a data race sent threads to different barriers"));
@@ -170,21 +248,26 @@ class BlockLoop {
   }
 
   const Regions& regions_;
-  Variant& variant_;
+  const Variant& variant_;
   Lanes lanes_;
   Type* word_;
   AllocaInst* next_;         ///< The union of the bits of the regions that groups have named.
   AllocaInst* common_bits_;  ///< Their intersection.
   AllocaInst* survivors_;    ///< The lanes of the current group that reached a barrier.
   AllocaInst* tally_;        ///< The votes at a counting barrier.
+  Rows rows_;
+  std::vector<Carried> carried_;
 
   std::vector<BasicBlock*> starts_;
   BasicBlock* end_ = nullptr;
+  std::size_t region_ = 0;  ///< The one being built.
+  Value* last_tally_ = nullptr;
 };
 
 }  // namespace
 
 void build_block_loop(const Regions& regions, Variant& variant) {
+  variant.scratch_bytes = scratch_for_group(regions, variant.width);
   BlockLoop(regions, variant).build();
 }
 

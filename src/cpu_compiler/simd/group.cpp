@@ -4,39 +4,16 @@
 
 namespace kp::cpu_compiler {
 
-Group::Group(Lanes& lanes, abi::Layout layout, Value* number, Value* scratch)
-    : lanes_(lanes), layout_(layout), number_(number), scratch_(scratch) {}
-
-Value* Group::field(std::size_t offset) {
-  Value* groups = load_context(lanes_, lanes_.getPtrTy(), offsetof(abi::Context, groups));
-  Value* own =
-      lanes_.CreateGEP(ArrayType::get(lanes_.getInt8Ty(), sizeof(abi::Group)), groups, number_);
-  return invariant(
-      lanes_.CreateLoad(lanes_.getInt32Ty(), lanes_.CreatePtrAdd(own, lanes_.getInt64(offset))));
-}
-
-Value* Group::occupied_lanes() {
-  return field(offsetof(abi::Group, lanes));
-}
-
-Value* Group::first_index(unsigned axis) {
-  auto* index = cast<LoadInst>(field(offsetof(abi::Group, first) + axis * sizeof(std::uint32_t)));
-  index->setMetadata(
-      LLVMContext::MD_range,
-      MDBuilder(lanes_.getContext()).createRange(APInt(32, 0), APInt(32, abi::max_block_threads)));
-  return index;
-}
-
 Value* Group::lane_indices(unsigned axis) {
   Value* table = load_context(lanes_, lanes_.getPtrTy(), offsetof(abi::Context, lane_indices));
   Type* row = ArrayType::get(lanes_.getInt32Ty(), lanes_.width);
-  return lanes_.CreateGEP(ArrayType::get(row, 3), table, {number_, lanes_.getInt32(axis)});
+  return lanes_.CreateGEP(ArrayType::get(row, 3), table, {place_.number, lanes_.getInt32(axis)});
 }
 
 void Group::define_thread_index(Values& values, CallInst& call) {
   const unsigned axis = axis_of(&call);
-  if (layout_ != abi::Layout::packed) {
-    values.define(&call, first_index(axis));
+  if (variant_.layout != abi::Layout::packed) {
+    values.define(&call, place_.first[axis]);
     return;
   }
 
@@ -44,49 +21,78 @@ void Group::define_thread_index(Values& values, CallInst& call) {
   values.define(&call, invariant(lanes_.CreateAlignedLoad(type, lane_indices(axis), Align(4))));
 
   // Many groups lie within one row all the same.
-  Value* count = lanes_.CreateUnaryIntrinsic(Intrinsic::ctpop, occupied_lanes());
-  Value* end = lanes_.CreateAdd(first_index(0), count);
+  Value* count = lanes_.CreateUnaryIntrinsic(Intrinsic::ctpop, place_.occupied);
+  Value* end = lanes_.CreateAdd(place_.first[0], count);
   Value* row = call_primitive(lanes_, Primitive::block_size, call.getType(), lanes_.getInt32(0));
-  values.define_guess(&call, {first_index(axis), lanes_.getInt32(axis == 0 ? 1 : 0),
+  values.define_guess(&call, {place_.first[axis], lanes_.getInt32(axis == 0 ? 1 : 0),
                               lanes_.CreateICmpULE(end, row)});
 }
 
 Value* Group::index_of_lane(unsigned axis, Value* lane) {
-  if (layout_ == abi::Layout::packed) {
+  if (variant_.layout == abi::Layout::packed) {
     Type* type = lanes_.getInt32Ty();
     return lanes_.CreateLoad(type, lanes_.CreateGEP(type, lane_indices(axis), lane));
   }
-  return lanes_.CreateAdd(first_index(axis), axis == 0 ? lane : lanes_.getInt32(0));
+  return lanes_.CreateAdd(place_.first[axis], axis == 0 ? lane : lanes_.getInt32(0));
 }
 
 /// Tells scalar code which thread it runs for.
 void Group::announce_thread(Value* lane) {
-  for (const unsigned axis : {0, 1, 2}) {
-    Value* index = index_of_lane(axis, lane);
+  std::array thread = {index_of_lane(0, lane), index_of_lane(1, lane), index_of_lane(2, lane)};
+  Value* block_x = place_.block_x;
+  if (variant_.strip.fuses_rows) {
+    Value* size = load_context(lanes_, lanes_.getInt32Ty(), offsetof(abi::Context, block_size));
+    block_x = lanes_.CreateAdd(block_x, lanes_.CreateUDiv(thread[0], size));
+    thread[0] = lanes_.CreateURem(thread[0], size);
+  }
+
+  for (const auto [axis, index] : enumerate(thread)) {
     const std::size_t offset = offsetof(abi::Context, thread_index) + axis * sizeof(std::uint32_t);
     lanes_.CreateStore(index, context_address(lanes_, offset));
+  }
+  if (variant_.strip.threads != 0) {
+    lanes_.CreateStore(block_x, context_address(lanes_, offsetof(abi::Context, block_index)));
+  }
+}
+
+/// The scalar result of a primitive that asks about the group; null for any other call.
+Value* Group::answer(const CallInst& call) {
+  const auto literal = [&](unsigned index) {
+    return cast<ConstantInt>(call.getArgOperand(index))->getZExtValue();
+  };
+  switch (primitive_of(&call)) {
+    case Primitive::block_index:
+      return literal(0) == 0 ? place_.block_x : nullptr;
+    case Primitive::lane:
+      return lanes_.getInt32(0);
+    case Primitive::width:
+      return lanes_.getInt32(lanes_.width);
+    case Primitive::run_start:
+      return place_.run_start;
+    case Primitive::shared_base:
+      return place_.shared;
+    case Primitive::scratch:
+      return lanes_.CreatePtrAdd(place_.scratch, lanes_.getInt64(literal(0) * lanes_.width));
+    case Primitive::carried:
+      return carried_[literal(0)][literal(1)];
+    default:
+      return nullptr;
   }
 }
 
 void Group::widen_call(Values& values, CallInst& call, Value* mask) {
+  if (Value* result = answer(call)) {
+    return values.define(&call, result);
+  }
   switch (primitive_of(&call)) {
     case Primitive::thread_index:
       return define_thread_index(values, call);
-    case Primitive::lane:
-      return values.define(&call, lanes_.getInt32(0));
-    case Primitive::width:
-      return values.define(&call, lanes_.getInt32(lanes_.width));
-    case Primitive::scratch: {
-      const std::uint64_t offset = cast<ConstantInt>(call.getArgOperand(0))->getZExtValue();
-      return values.define(&call,
-                           lanes_.CreatePtrAdd(scratch_, lanes_.getInt64(offset * lanes_.width)));
-    }
     case Primitive::yield:
       return;
     case Primitive::guard:
       return widen_guard(values, call, mask, [&](Value* lane) { announce_thread(lane); });
     case Primitive::watch:
-      if (widen_watch(values, call, number_, mask)) {
+      if (widen_watch(values, call, place_.number, mask)) {
         return;
       }
       break;
@@ -101,7 +107,7 @@ void Group::widen_call(Values& values, CallInst& call, Value* mask) {
 
   // A callee that touches memory may ask which thread it is. A serialized loop never does.
   const bool is_inlined = call.hasFnAttr(Attribute::AlwaysInline);
-  if (!is_inlined && call.mayReadOrWriteMemory()) {
+  if (!is_inlined && !isa<IntrinsicInst>(call) && call.mayReadOrWriteMemory()) {
     values.define(&call, values.replicate(call, mask, [&](Value* lane) { announce_thread(lane); }));
   } else if (is_inlined || !values.compute(call, mask)) {
     values.define(&call, values.replicate(call, mask));

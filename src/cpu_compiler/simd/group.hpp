@@ -10,28 +10,38 @@
 
 namespace kp::cpu_compiler {
 
+struct Place {
+  Value* number = nullptr;           ///< Its index in `abi::Context::groups`, unless in a strip.
+  std::array<Value*, 3> first = {};  ///< The `threadIdx` of lane 0.
+  Value* block_x = nullptr;
+  Value* run_start = nullptr;
+  Value* occupied = nullptr;  ///< A bit for each lane that has a thread.
+  Value* shared = nullptr;    ///< Its block's memory.
+  Value* scratch = nullptr;   ///< Its own.
+};
+
+/// The incoming and the outgoing variable of a slot of `Primitive::carried`.
+using Carried = std::array<AllocaInst*, 2>;
+
 class Group {
  public:
-  /// `number` indexes `abi::Context::groups`; `scratch` is this group's part of scratch memory.
-  Group(Lanes& lanes, abi::Layout layout, Value* number, Value* scratch);
+  Group(Lanes& lanes, const Variant& variant, const Place& place, ArrayRef<Carried> carried)
+      : lanes_(lanes), variant_(variant), place_(place), carried_(carried) {}
 
-  /// A bit for each lane that has a thread.
-  Value* occupied_lanes();
   /// Widens a call of any kind.
   void widen_call(Values& values, CallInst& call, Value* mask);
 
  private:
-  Value* field(std::size_t offset);
-  Value* first_index(unsigned axis);
   Value* lane_indices(unsigned axis);
   Value* index_of_lane(unsigned axis, Value* lane);
   void define_thread_index(Values& values, CallInst& call);
+  Value* answer(const CallInst& call);
   void announce_thread(Value* lane);
 
   Lanes& lanes_;
-  abi::Layout layout_;
-  Value* number_;
-  Value* scratch_;
+  const Variant& variant_;
+  Place place_;
+  ArrayRef<Carried> carried_;
 };
 
 /// The group must be a warp. Returns the form of the result, if there is one.

@@ -7,6 +7,8 @@
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 
+#include "cpu_compiler/ir/primitives.hpp"
+
 namespace kp::cpu_compiler {
 namespace {
 
@@ -291,6 +293,32 @@ bool is_index_arithmetic(const Instruction& instruction) {
   return isa<BinaryOperator, CastInst, GetElementPtrInst, ICmpInst, SelectInst, FreezeInst,
              MinMaxIntrinsic>(instruction) &&
          is_index(&instruction) && all_of(instruction.operand_values(), is_index);
+}
+
+bool takes_guess(const Use& use) {
+  auto* user = cast<Instruction>(use.getUser());
+  const unsigned address_operand = isa<StoreInst>(user) ? 1 : 0;
+  const bool has_address =
+      accessed_address(user) != nullptr || primitive_of(user) == Primitive::watch;
+  const bool is_address = has_address && use.getOperandNo() == address_operand;
+  return is_address || isa<BranchInst>(user);
+}
+
+SmallPtrSet<const Value*, 32> steering_values(const Flow& flow) {
+  SmallPtrSet<const Value*, 32> found;
+  const auto steers = [&](const Use& use) {
+    return takes_guess(use) || found.contains(use.getUser());
+  };
+
+  // Backwards, so that a value's users have been judged before it.
+  for (BasicBlock* block : reverse(flow.order())) {
+    for (const Instruction& value : reverse(*block)) {
+      if (is_index_arithmetic(value) && (value.isIntDivRem() || any_of(value.uses(), steers))) {
+        found.insert(&value);
+      }
+    }
+  }
+  return found;
 }
 
 std::optional<Guess> make_guess(Lanes& lanes, Instruction& instruction, ArrayRef<Guess> operands) {

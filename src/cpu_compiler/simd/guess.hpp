@@ -11,6 +11,7 @@
 // comparison.
 #pragma once
 
+#include "cpu_compiler/analysis/flow.hpp"
 #include "cpu_compiler/simd/lanes.hpp"
 
 namespace kp::cpu_compiler {
@@ -29,6 +30,12 @@ struct Guess {
 
 /// Whether `make_guess` has a rule for this kind of instruction.
 bool is_index_arithmetic(const Instruction& instruction);
+
+/// Whether the user can do without a wide form when a guess holds.
+bool takes_guess(const Use& use);
+
+/// The index arithmetic that leads to an address, a branch or a division.
+SmallPtrSet<const Value*, 32> steering_values(const Flow& flow);
 
 /// A guess for `instruction`, given one for each of its operands or call arguments.
 std::optional<Guess> make_guess(Lanes& lanes, Instruction& instruction, ArrayRef<Guess> operands);

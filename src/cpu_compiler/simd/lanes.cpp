@@ -1,5 +1,7 @@
 #include "cpu_compiler/simd/lanes.hpp"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 namespace kp::cpu_compiler {
 namespace {
 
@@ -31,6 +33,10 @@ Value* assemble(Builder& builder, Type* type, unsigned count,
                                : builder.CreateInsertValue(whole, member(index), index);
   }
   return whole;
+}
+
+MDNode* usually_true(LLVMContext& context) {
+  return MDBuilder(context).createBranchWeights(30, 1);
 }
 
 }  // namespace
@@ -87,10 +93,29 @@ Value* Lanes::expand(Value* mask) {
   if (has_mask_registers && !isa<Constant>(mask)) {
     return CreateBitCast(CreateTrunc(mask, getIntNTy(width)), wide_type(getInt1Ty()));
   }
+  return CreateIsNeg(signs_of(mask));
+}
 
-  // AVX2 looks only at the sign of each element, so lane k shifts bit k to the top.
-  Value* counts = CreateAdd(steps(getInt32Ty(), -1), splat(getInt32(31)));
-  return CreateIsNeg(CreateShl(splat(mask), counts));
+Value* Lanes::signs_of(Value* mask) {
+  if (Value* signs = signs_.lookup(mask)) {
+    return signs;
+  }
+  // Lane k shifts bit k to the top.
+  return CreateShl(splat(mask), CreateAdd(steps(getInt32Ty(), -1), splat(getInt32(31))));
+}
+
+Value* Lanes::any(Value* mask) {
+  Value* signs = signs_.lookup(mask);
+  if (signs == nullptr) {
+    return CreateIsNotNull(mask);
+  }
+
+  constexpr unsigned register_length = 8;
+  for (unsigned half = width / 2; half >= register_length; half /= 2) {
+    Value* lower = CreateShuffleVector(signs, createSequentialMask(0, half, 0));
+    signs = CreateOr(lower, CreateShuffleVector(signs, createSequentialMask(half, half, 0)));
+  }
+  return CreateIsNotNull(CreateBitCast(CreateIsNeg(signs), getIntNTy(register_length)));
 }
 
 Value* Lanes::both(Value* first, Value* second) {
@@ -134,6 +159,53 @@ void Lanes::when(Value* condition, function_ref<void()> body) {
   SetInsertPoint(after);
 }
 
+void Lanes::branch(Value* condition, function_ref<void()> if_so, function_ref<void()> if_not) {
+  const std::array sides = {new_block(), new_block()};
+  BasicBlock* after = new_block();
+  CreateCondBr(condition, sides[0], sides[1]);
+  for (const auto [block, body] : zip(sides, std::array{if_so, if_not})) {
+    SetInsertPoint(block);
+    body();
+    CreateBr(after);
+  }
+  SetInsertPoint(after);
+}
+
+void Lanes::leave_unless(Value* condition, BasicBlock* elsewhere) {
+  BasicBlock* onward = new_block();
+  CreateCondBr(condition, onward, elsewhere, usually_true(getContext()));
+  SetInsertPoint(onward);
+}
+
+void Lanes::repeat(function_ref<Value*()> body) {
+  BasicBlock* loop = new_block();
+  CreateBr(loop);
+  SetInsertPoint(loop);
+  Value* again = body();
+
+  BasicBlock* after = new_block();
+  CreateCondBr(again, loop, after);
+  SetInsertPoint(after);
+}
+
+void Lanes::count_to(Value* end, Value* step, function_ref<void(Value*)> body) {
+  Value* zero = Constant::getNullValue(end->getType());
+  if (end == step) {
+    body(zero);
+    return;
+  }
+
+  AllocaInst* counter = variable(end->getType());
+  CreateStore(zero, counter);
+  repeat([&] {
+    Value* number = read(counter);
+    body(number);
+    Value* following = CreateNUWAdd(number, step);
+    CreateStore(following, counter);
+    return CreateICmpNE(following, end);
+  });
+}
+
 Value* Lanes::either(Value* condition, function_ref<Value*()> usual, function_ref<Value*()> rare) {
   if (isa<ConstantInt>(condition)) {
     return condition == getTrue() ? usual() : rare();
@@ -142,8 +214,7 @@ Value* Lanes::either(Value* condition, function_ref<Value*()> usual, function_re
   BasicBlock* usual_block = new_block();
   BasicBlock* rare_block = new_block();
   BasicBlock* after = new_block();
-  CreateCondBr(condition, usual_block, rare_block,
-               MDBuilder(getContext()).createBranchWeights(30, 1));
+  CreateCondBr(condition, usual_block, rare_block, usually_true(getContext()));
 
   const auto fill = [&](BasicBlock* block, function_ref<Value*()> body) {
     SetInsertPoint(block);

@@ -31,18 +31,33 @@ class Lanes : public Builder {
   /// From a wide `i1` to a mask, and back.
   Value* mask_of(Value* conditions);
   Value* expand(Value* mask);
-  Value* any(Value* mask) { return CreateIsNotNull(mask); }
+  Value* any(Value* mask);
   Value* every(Value* mask) { return CreateICmpEQ(mask, all_lanes()); }
   Constant* all_lanes() { return getInt32(maskTrailingOnes<std::uint32_t>(width)); }
+  Value* all_or_none(Value* condition) { return CreateSelect(condition, all_lanes(), getInt32(0)); }
+
+  /// AVX2 blends and gathers by the signs of a wide `i32`. A mask that comes from vectors keeps
+  /// that form beside its bits, and LLVM drops whichever is not used.
+  Value* signs_of(Value* mask);
+  void keep_signs(const Value* mask, Value* signs) { signs_[mask] = signs; }
+  [[nodiscard]] bool has_signs(const Value* mask) const { return signs_.contains(mask); }
 
   /// The conjunction of two `i1`s, of which the second may be undefined if the first is false.
   Value* both(Value* first, Value* second);
 
   /// A variable that becomes SSA form later.
   AllocaInst* variable(Type* type);
+  Value* read(AllocaInst* variable) { return CreateLoad(variable->getAllocatedType(), variable); }
   BasicBlock* new_block();
 
   void when(Value* condition, function_ref<void()> body);
+  void branch(Value* condition, function_ref<void()> if_so, function_ref<void()> if_not);
+  /// Goes on from here if `condition` holds, as it usually does.
+  void leave_unless(Value* condition, BasicBlock* elsewhere);
+  /// A loop that goes round while `body` gives true.
+  void repeat(function_ref<Value*()> body);
+  /// A loop from 0 to `end`, which is a multiple of `step` and not 0.
+  void count_to(Value* end, Value* step, function_ref<void(Value*)> body);
   /// The result, if there is one, of `usual` when `condition` holds, and else of `rare`.
   Value* either(Value* condition, function_ref<Value*()> usual, function_ref<Value*()> rare);
 
@@ -64,6 +79,7 @@ class Lanes : public Builder {
 
   Function& function_;
   DenseMap<std::pair<Type*, unsigned>, AllocaInst*> temporaries_;
+  DenseMap<const Value*, Value*> signs_;
 };
 
 }  // namespace kp::cpu_compiler

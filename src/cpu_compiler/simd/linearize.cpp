@@ -36,13 +36,20 @@ class Linearizer {
     const std::vector<BasicBlock*> exits = after_loop_.lookup(loop);
     for_each(exits, [&](BasicBlock* exit) { expect(exit); });
 
-    const Inbox inbox = {.mask = lanes_.variable(mask->getType()), .header = lanes_.new_block()};
+    Inbox inbox = {.mask = lanes_.variable(mask->getType()), .header = lanes_.new_block()};
+    if (diverges_on_data(loop)) {
+      inbox.signs = lanes_.variable(lanes_.wide_type(mask->getType()));
+    }
     inboxes_[block] = inbox;
-    lanes_.CreateStore(mask, inbox.mask);
+    start_round(inbox, mask);
     lanes_.CreateBr(inbox.header);
 
     lanes_.SetInsertPoint(inbox.header);
-    run_block(block, shapes_.diverges(loop) ? read(inbox.mask) : mask);
+    Value* staying = shapes_.diverges(loop) ? lanes_.read(inbox.mask) : mask;
+    if (inbox.signs != nullptr) {
+      lanes_.keep_signs(staying, lanes_.read(inbox.signs));
+    }
+    run_block(block, staying);
     for_each(exits, [&](BasicBlock* exit) { collect(exit, block, loop, mask); });
   }
 
@@ -52,7 +59,25 @@ class Linearizer {
     AllocaInst* mask = nullptr;
     AllocaInst* reached = nullptr;  ///< Unless it is a join, where an empty mask says no.
     BasicBlock* header = nullptr;   ///< Where a back edge jumps to.
+    AllocaInst* signs = nullptr;    ///< For a loop whose mask is best kept in vectors.
   };
+
+  bool diverges_on_data(const Loop* loop) {
+    if (lanes_.has_mask_registers || !shapes_.diverges(loop)) {
+      return false;
+    }
+    if (!usual_shapes_) {
+      usual_shapes_.emplace(flow_, GroupModel::usual_group(lanes_.width));
+    }
+    return usual_shapes_->diverges(loop);
+  }
+
+  void start_round(const Inbox& inbox, Value* mask) {
+    lanes_.CreateStore(mask, inbox.mask);
+    if (inbox.signs != nullptr) {
+      lanes_.CreateStore(lanes_.signs_of(mask), inbox.signs);
+    }
+  }
 
   /// The anchor is the outermost loop that is left on the way from the dominator, if there is one.
   void find_anchor(BasicBlock* block) {
@@ -68,10 +93,6 @@ class Linearizer {
     } else if (!block->hasNPredecessors(1) && !flow_.loops.isLoopHeader(block)) {
       after_block_[dominator].push_back(block);
     }
-  }
-
-  Value* read(AllocaInst* variable) {
-    return lanes_.CreateLoad(variable->getAllocatedType(), variable);
   }
 
   AllocaInst* variable_for(const PHINode& phi) {
@@ -106,8 +127,8 @@ class Linearizer {
     }
 
     const Inbox inbox = inboxes_.at(block);
-    Value* arrived = read(inbox.mask);
-    Value* is_reached = shapes_.is_join(block) ? lanes_.any(arrived) : read(inbox.reached);
+    Value* arrived = lanes_.read(inbox.mask);
+    Value* is_reached = shapes_.is_join(block) ? lanes_.any(arrived) : lanes_.read(inbox.reached);
     lanes_.when(is_reached, [&] { enter(block, arrived); });
   }
 
@@ -138,7 +159,7 @@ class Linearizer {
     for (Instruction& instruction : drop_end(*block)) {
       locate(instruction);
       if (const auto* phi = dyn_cast<PHINode>(&instruction)) {
-        values_.define(phi, read(variable_for(*phi)));
+        values_.define(phi, lanes_.read(variable_for(*phi)));
       } else if (const auto bundle = bundles.find(&instruction); bundle != bundles.end()) {
         widen_bundle(values_, bundle->second, mask);
       } else if (!isa<LoadInst, StoreInst>(instruction)) {
@@ -193,54 +214,88 @@ class Linearizer {
   }
 
   void branch_uniformly(const BranchInst& branch, Value* mask) {
-    const std::array sides = {lanes_.new_block(), lanes_.new_block()};
-    BasicBlock* after = lanes_.new_block();
-    lanes_.CreateCondBr(values_.scalar(branch.getCondition()), sides[0], sides[1]);
-    for (const unsigned side : {0, 1}) {
-      lanes_.SetInsertPoint(sides[side]);
+    const auto take = [&](unsigned side) {
       follow(branch.getParent(), branch.getSuccessor(side), mask, lanes_.getTrue());
-      lanes_.CreateBr(after);
+    };
+    lanes_.branch(values_.scalar(branch.getCondition()), [&] { take(0); }, [&] { take(1); });
+  }
+
+  /// A back edge does not come back, so the side that leads to it goes last. Otherwise a side that
+  /// goes straight to a join is best first, when it has no other lanes' values to keep.
+  unsigned first_side(const BranchInst& branch) const {
+    const Loop* loop = flow_.loops.getLoopFor(branch.getParent());
+    const auto goes_round = [&](const BasicBlock* to) {
+      return loop != nullptr &&
+             (to == loop->getHeader() ||
+              (to->hasNPredecessors(1) && flow_.dominators.dominates(to, loop->getLoopLatch())));
+    };
+    if (goes_round(branch.getSuccessor(0)) || goes_round(branch.getSuccessor(1))) {
+      return goes_round(branch.getSuccessor(0)) ? 1 : 0;
     }
-    lanes_.SetInsertPoint(after);
+    return shapes_.is_join(branch.getSuccessor(1)) && branch.getSuccessor(0)->hasNPredecessors(1)
+               ? 1
+               : 0;
+  }
+
+  /// In all rounds but its last, a loop over indices keeps all its lanes, and needs no new mask.
+  void go_round_if_all_stay(const BranchInst& branch, unsigned side, Value* mask) {
+    BasicBlock* header = branch.getSuccessor(side);
+    const std::optional<Guess> guess = values_.guess(branch.getCondition());
+    if (!guess || !flow_.is_back_edge(branch.getParent(), header)) {
+      return;
+    }
+
+    Value* stays = side == 0 ? guess->base : lanes_.CreateNot(guess->base);
+    follow(branch.getParent(), header, mask, lanes_.both(guess->holds, stays));
   }
 
   void branch_divergently(const BranchInst& branch, Value* mask) {
-    const BasicBlock* from = branch.getParent();
-    Value* condition = values_.mask_of(branch.getCondition());
+    const unsigned first = first_side(branch);
+    go_round_if_all_stay(branch, 1 - first, mask);
 
-    // A back edge does not come back, so the side that leads to it goes last.
-    const Loop* loop = flow_.loops.getLoopFor(from);
-    const BasicBlock* to = branch.getSuccessor(0);
-    const bool goes_round =
-        loop != nullptr &&
-        (to == loop->getHeader() ||
-         (to->hasNPredecessors(1) && flow_.dominators.dominates(to, loop->getLoopLatch())));
-    const unsigned first = goes_round ? 1 : 0;
+    Value* condition = values_.mask_of(branch.getCondition());
+    Value* signs = nullptr;
+    if (!lanes_.has_mask_registers && !values_.is_scalar_condition(branch.getCondition())) {
+      signs = lanes_.CreateSExt(lanes_.CreateFreeze(values_.wide(branch.getCondition())),
+                                lanes_.wide_type(mask->getType()));
+    }
 
     for (const unsigned side : {first, 1 - first}) {
-      Value* own = lanes_.CreateAnd(mask, side == 0 ? condition : lanes_.CreateNot(condition));
-      follow(from, branch.getSuccessor(side), own, lanes_.any(own));
+      const auto chosen = [&](Value* value) { return side == 0 ? value : lanes_.CreateNot(value); };
+      Value* own = lanes_.Insert(BinaryOperator::CreateAnd(mask, chosen(condition)));
+      if (signs != nullptr) {
+        lanes_.keep_signs(own, lanes_.CreateAnd(lanes_.signs_of(mask), chosen(signs)));
+      }
+
+      // The lanes of the second side have no values at a join yet, so the first may set theirs.
+      follow(branch.getParent(), branch.getSuccessor(side), own, lanes_.any(own),
+             side == first ? mask : own);
     }
   }
 
-  /// Takes an edge with the lanes of `mask`, of which there are some if `taken`.
-  void follow(const BasicBlock* from, BasicBlock* to, Value* mask, Value* taken) {
+  /// Takes an edge with the lanes of `mask`, of which there are some if `taken`. At a join, it may
+  /// also set the phis of the other lanes of `free_to_set`.
+  void follow(const BasicBlock* from, BasicBlock* to, Value* mask, Value* taken,
+              Value* free_to_set = nullptr) {
     const Inbox inbox = inboxes_.lookup(to);
 
     // Round a loop again, with the lanes that are still in it.
     if (flow_.is_back_edge(from, to)) {
-      set_phis(from, to, nullptr);
-      lanes_.CreateStore(mask, inbox.mask);
+      BasicBlock* again = lanes_.new_block();
       BasicBlock* after = lanes_.new_block();
-      lanes_.CreateCondBr(taken, inbox.header, after);
+      lanes_.CreateCondBr(taken, again, after);
+      lanes_.SetInsertPoint(again);
+      set_phis(from, to, nullptr);
+      start_round(inbox, mask);
+      lanes_.CreateBr(inbox.header);
       lanes_.SetInsertPoint(after);
       return;
     }
 
     // Reconvergence: these lanes are added to those that have come by other edges.
     if (inbox.mask != nullptr && shapes_.is_join(to)) {
-      set_phis(from, to, lanes_.expand(mask));
-      lanes_.CreateStore(lanes_.CreateOr(read(inbox.mask), mask), inbox.mask);
+      join_phis(from, to, free_to_set == nullptr ? mask : free_to_set);
+      lanes_.CreateStore(lanes_.CreateOr(lanes_.read(inbox.mask), mask), inbox.mask);
       return;
     }
 
@@ -256,6 +311,22 @@ class Linearizer {
     });
   }
 
+  /// A mask that comes from indices is usually full, and costs AVX2 more to expand than to test.
+  void join_phis(const BasicBlock* from, const BasicBlock* to, Value* mask) {
+    const auto set = [&](Value* chosen) -> Value* {
+      set_phis(from, to, chosen);
+      return nullptr;
+    };
+    const auto blend = [&] { return set(lanes_.expand(mask)); };
+
+    const bool is_cheap = lanes_.has_mask_registers || lanes_.has_signs(mask) || to->phis().empty();
+    if (is_cheap && mask != lanes_.all_lanes()) {
+      blend();
+    } else {
+      lanes_.either(lanes_.every(mask), [&] { return set(nullptr); }, blend);
+    }
+  }
+
   /// Sets the lanes where `chosen` holds, or all lanes if it is null.
   void set_phis(const BasicBlock* from, const BasicBlock* to, Value* chosen) {
     for (const PHINode& phi : to->phis()) {
@@ -263,7 +334,7 @@ class Linearizer {
       Value* incoming = phi.getIncomingValueForBlock(from);
       Value* form = shapes_.stride(&phi) ? values_.scalar(incoming) : values_.wide(incoming);
       if (chosen != nullptr) {
-        form = lanes_.blend(chosen, form, read(variable));
+        form = lanes_.blend(chosen, form, lanes_.read(variable));
       }
       lanes_.CreateStore(form, variable);
     }
@@ -271,6 +342,7 @@ class Linearizer {
 
   const Flow& flow_;
   const Shapes& shapes_;
+  std::optional<Shapes> usual_shapes_;
   Values& values_;
   Lanes& lanes_;
   Group& group_;

@@ -27,34 +27,17 @@ SmallVector<Value*> inputs_of(Instruction& instruction) {
   return SmallVector<Value*>(instruction.operands());
 }
 
-/// Whether the user can do without a wide form when a guess holds.
-bool takes_guess(const Use& use) {
-  auto* user = cast<Instruction>(use.getUser());
-  const unsigned address_operand = isa<StoreInst>(user) ? 1 : 0;
-  const bool has_address = accessed_address(user) != nullptr ||
-                           is_contained({Primitive::watch, Primitive::guard}, primitive_of(user));
-  const bool is_address = has_address && use.getOperandNo() == address_operand;
-  return is_address || isa<BranchInst>(user);
-}
-
 }  // namespace
 
 Values::Values(Lanes& lanes, const Flow& flow, const Shapes& shapes)
-    : lanes(lanes), shapes(shapes) {
-  const auto leads_to = [](const SmallPtrSetImpl<const Value*>& set) {
-    return [&set](const Use& use) { return takes_guess(use) || set.contains(use.getUser()); };
-  };
-
+    : lanes(lanes), shapes(shapes), worth_guessing_(steering_values(flow)) {
   // Backwards, so that a value's users have been judged before it.
+  const auto is_guessed = [&](const Use& use) {
+    return takes_guess(use) || only_guessed_.contains(use.getUser());
+  };
   for (BasicBlock* block : reverse(flow.order())) {
     for (const Instruction& value : reverse(*block)) {
-      if (!is_index_arithmetic(value)) {
-        continue;
-      }
-      if (value.isIntDivRem() || any_of(value.uses(), leads_to(worth_guessing_))) {
-        worth_guessing_.insert(&value);
-      }
-      if (!value.isIntDivRem() && all_of(value.uses(), leads_to(only_guessed_))) {
+      if (is_index_arithmetic(value) && !value.isIntDivRem() && all_of(value.uses(), is_guessed)) {
         only_guessed_.insert(&value);
       }
     }
@@ -88,19 +71,6 @@ std::optional<Guess> Values::guess(Value* value) {
   }
   const auto found = guesses_.find(value);
   return found == guesses_.end() ? std::nullopt : std::optional(found->second);
-}
-
-Value* Values::mask_of(Value* condition) {
-  const auto by_lane = [&] { return lanes.mask_of(wide(condition)); };
-  const std::optional<Guess> guessed = guess(condition);
-  if (!guessed) {
-    return by_lane();
-  }
-
-  const auto all_or_none = [&] {
-    return lanes.CreateSelect(guessed->base, lanes.all_lanes(), lanes.getInt32(0));
-  };
-  return lanes.either(guessed->holds, all_or_none, by_lane);
 }
 
 bool Values::compute(Instruction& instruction, Value* mask) {
@@ -187,6 +157,14 @@ Value* Values::compute_scalar(Instruction& instruction) {
 
 /// Follows the reasoning of `Shapes::extended_stride`.
 Value* Values::extended_scalar(Value* value, Type* type, bool is_signed) {
+  // The loop over a row counts in 64 bits.
+  if (primitive_of(value) == Primitive::thread_index) {
+    const auto* narrowed = dyn_cast<TruncInst>(scalar(value));
+    if (narrowed != nullptr && narrowed->getSrcTy() == type) {
+      return narrowed->getOperand(0);
+    }
+  }
+
   auto* operation = dyn_cast<BinaryOperator>(value);
   if (operation == nullptr || value->getType() == type || shapes.is_uniform(value) ||
       shapes.aligned_span(value)) {

@@ -26,8 +26,10 @@ class Values {
   Value* compact(Value* value) { return shapes.is_uniform(value) ? scalar(value) : wide(value); }
   Lanes::Operand operand(Value* value) { return {compact(value), value->getType()}; }
   std::optional<Guess> guess(Value* value);
-  /// The lanes, active or not, in which `condition` holds.
+  /// The lanes in which `condition` holds. The bits of idle ones mean nothing.
   Value* mask_of(Value* condition);
+  /// Whether that usually takes no vector.
+  bool is_scalar_condition(Value* condition);
 
   /// `form` is the scalar if `value` has a stride, and else the wide form.
   void define(const Value* value, Value* form) { forms_[value] = form; }
@@ -40,6 +42,7 @@ class Values {
                    function_ref<void(Value*)> prepare = nullptr);
 
  private:
+  Value* mask_of_cuts(Value* condition);
   Value* compute_scalar(Instruction& instruction);
   Value* extended_scalar(Value* value, Type* type, bool is_signed);
   std::optional<Guess> compute_guess(Instruction& instruction);

@@ -50,13 +50,6 @@ void check_calls_and_waits(Function& kernel) {
   }
 }
 
-/// Whether the kernel reads `threadIdx.y` or `threadIdx.z`.
-bool has_rows(Function& kernel) {
-  return has(kernel, [](const Instruction* call) {
-    return primitive_of(call) == Primitive::thread_index && axis_of(call) != 0;
-  });
-}
-
 /// Variants in which a group is a warp.
 std::vector<Variant> variants_of_warps(Function& kernel) {
   std::vector<Variant> variants = {{InstructionSet::avx512, Layout::whole_rows, abi::warp_size},

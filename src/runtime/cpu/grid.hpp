@@ -31,6 +31,11 @@ class Grid {
   const std::span<const Extent> buffers;
   const std::uint64_t block_count;
   const std::uint32_t block_threads;
+  const std::uint32_t strip_blocks;  ///< The most that one call of the entry point runs.
+
+  /// What a task needs for that many.
+  [[nodiscard]] std::size_t shared_bytes() const;
+  [[nodiscard]] std::size_t scratch_bytes() const;
 
   /// Whether it was built with `--cpu-races`. One thread then runs all blocks.
   [[nodiscard]] bool is_watched() const {

@@ -37,8 +37,12 @@ void run_without_waiting(Task& task) {
   const auto entry = grid.variant.entry;
   const bool by_thread = grid.variant.layout == abi::Layout::one_thread;
   for (Grid::Range range = grid.claim(); range.begin != range.end; range = grid.claim()) {
-    task.block_index = grid.block_index(range.begin);
-    for (; range.begin != range.end && !grid.failed(); ++range.begin) {
+    Shape block = grid.block_index(range.begin);
+    while (range.begin != range.end && !grid.failed()) {
+      const auto strip = std::min<std::uint64_t>(
+          {grid.strip_blocks, range.end - range.begin, task.grid_size[0] - block[0]});
+      task.block_index = block;
+      task.group_count = grid.prototype.group_count * strip;
       if (task.watch != nullptr) {
         task.watch->begin(range.begin, task.shared);
       }
@@ -49,7 +53,9 @@ void run_without_waiting(Task& task) {
         task.watch->end();
       }
 
-      advance(task.block_index, task.grid_size);
+      range.begin += strip;
+      block[0] += strip - 1;
+      advance(block, task.grid_size);
       if (task.lookout != nullptr && task.lookout->is_due()) {
         task.wait(Wait::turn);  // The check needs the application's stack.
       }

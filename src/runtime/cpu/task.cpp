@@ -24,7 +24,7 @@ void Task::start(void (*body)(Task&), unsigned color) {
   constexpr std::size_t page = 4096;
   constexpr std::size_t color_step = 192;
   const std::size_t stack_bytes = (grid.variant.stack_bytes / page + 2) * page;
-  const std::size_t scratch_bytes = std::size_t{grid.variant.scratch_bytes} * group_count;
+  const std::size_t scratch_bytes = grid.scratch_bytes();
   stack_ = Pages(stack_bytes + scratch_bytes + 2 * abi::slack_bytes);
   local_begin = stack_.data();
   scratch = local_begin + stack_bytes + abi::slack_bytes;
@@ -68,8 +68,7 @@ std::string describe_thread(const Shape& thread, const Shape& block) {
 }
 
 Pages allocate_shared(const Grid& grid) {
-  return Pages(grid.prototype.static_shared_bytes + grid.prototype.dynamic_shared_bytes +
-               2 * abi::slack_bytes);
+  return Pages(grid.shared_bytes() + 2 * abi::slack_bytes);
 }
 
 }  // namespace kp::cpu

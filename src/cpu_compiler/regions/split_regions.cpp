@@ -8,9 +8,8 @@
 //     x[t] = v + tile[0];           region 1:  x[t] = saved[t] + tile[0];  return 0;
 //
 // Assumes: normalised control flow, no locals, and the signature of a region.
-// Guarantees: no region holds a barrier, and each is normalised. A value that lives across a
-// barrier is recomputed if it is cheap arithmetic on indices and uniform values; otherwise it is
-// saved in scratch memory, once for the group if it is uniform.
+// Guarantees: no region holds a barrier, and each is normalised. crossings.hpp says what becomes of
+// a value that lives across a barrier.
 // Throws `NeedsSimpleForm` if threads may wait at different barriers.
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
@@ -18,11 +17,12 @@
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/passes/passes.hpp"
+#include "cpu_compiler/regions/crossings.hpp"
+#include "cpu_compiler/regions/regions.hpp"
 
 namespace kp::cpu_compiler {
 namespace {
 
-constexpr unsigned max_recomputed_cost = 24;
 /// How many instructions may be copied into a second region before a barrier is added instead.
 constexpr unsigned max_shared_size = 150;
 
@@ -84,10 +84,13 @@ void add_barriers_before_shared_code(const Flow& flow,
 void count_through_tally(CallInst& barrier, BasicBlock& resumption) {
   Function& function = *barrier.getFunction();
   Builder builder(&barrier);
-  Value* vote = builder.CreateIsNotNull(barrier.getArgOperand(0));
-  tag(builder.CreateAtomicRMW(AtomicRMWInst::Add, function.getArg(1),
-                              builder.CreateZExt(vote, barrier.getType()), MaybeAlign(),
-                              AtomicOrdering::Monotonic),
+  Value* vote = without_extension(barrier.getArgOperand(0));
+  if (!vote->getType()->isIntegerTy(1)) {
+    vote = builder.CreateIsNotNull(vote);
+  }
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(vote, &barrier, /*Unreachable=*/false));
+  tag(builder.CreateAtomicRMW(AtomicRMWInst::Add, function.getArg(1), builder.getInt32(1),
+                              MaybeAlign(), AtomicOrdering::Monotonic),
       private_tag);
 
   builder.SetInsertPoint(resumption.begin());
@@ -115,151 +118,24 @@ std::vector<BasicBlock*> isolate_barriers(Function& function, Regions& regions, 
 
 class RegionSplitter {
  public:
-  RegionSplitter(Function& function, std::vector<BasicBlock*> resumptions, Regions& regions)
-      : function_(function),
-        flow_(function),
-        shapes_(flow_, GroupModel::whole_block()),
-        regions_(regions) {
-    starts_[&function.getEntryBlock()].number = 0;
+  RegionSplitter(Function& function, ArrayRef<BasicBlock*> resumptions, GroupModel together,
+                 Regions& regions)
+      : function_(function), crossings_(function, resumptions, together, regions) {
+    starts_[&function.getEntryBlock()] = 0;
     for (const auto [index, block] : enumerate(resumptions)) {
-      starts_[block].number = index + 1;
+      starts_[block] = index + 1;
     }
   }
 
-  void run() {
-    for (BasicBlock* block : flow_.order()) {
-      for (Instruction& value : *block) {
-        costs_[&value] = cost_to_recompute(value);
-        find_crossings(value);
-      }
+  std::vector<Function*> extract_all() {
+    std::vector<Function*> regions;
+    for (const auto& [block, number] : starts_) {
+      regions.push_back(extract(block));
     }
-
-    regions_.lane_bytes = alignTo(regions_.lane_bytes, 8);
-    for (auto& [block, start] : starts_) {
-      regions_.functions.push_back(extract(block, start));
-    }
+    return regions;
   }
 
  private:
-  struct Start {
-    unsigned number = 0;
-    SetVector<Instruction*> needed;  ///< Operands come before their users.
-  };
-  static constexpr unsigned unaffordable = max_recomputed_cost + 1;
-
-  /// Rematerialization: in instructions, with one for the reload of each uniform operand. The
-  /// uniform part of a thread's own value counts as one too, since it leaves the loop over groups.
-  unsigned cost_to_recompute(Instruction& value) const {
-    const bool is_index =
-        value.getType()->isIntOrPtrTy() && !value.isIntDivRem() &&
-        isa<BinaryOperator, CastInst, GetElementPtrInst, ICmpInst, SelectInst, MinMaxIntrinsic>(
-            value);
-    if (!is_index && reach_of(primitive_of(&value)) != Reach::pure &&
-        !value.hasMetadata(LLVMContext::MD_invariant_load)) {
-      return unaffordable;
-    }
-
-    unsigned cost = 1;
-    for (Value* operand : value.operand_values()) {
-      const unsigned own = costs_.lookup(operand);
-      const bool is_cheap =
-          shapes_.is_uniform(operand) && (own == unaffordable || !shapes_.is_uniform(&value));
-      cost += is_cheap ? std::min(own, 1U) : own;
-    }
-    return std::min(cost, unaffordable);
-  }
-
-  bool is_saved(const Instruction* value) const { return costs_.at(value) == unaffordable; }
-
-  /// Liveness: walks back from each use to the definition, noting the barriers on the way.
-  void find_crossings(Instruction& value) {
-    SmallVector<BasicBlock*> pending;
-    for (const Use& use : value.uses()) {
-      auto* user = cast<Instruction>(use.getUser());
-      const auto* phi = dyn_cast<PHINode>(user);
-      pending.push_back(phi == nullptr ? user->getParent() : phi->getIncomingBlock(use));
-    }
-
-    SmallPtrSet<BasicBlock*, 16> seen = {value.getParent()};
-    while (!pending.empty()) {
-      BasicBlock* block = pending.pop_back_val();
-      if (seen.insert(block).second) {
-        append_range(pending, predecessors(block));
-        if (starts_.contains(block)) {
-          need(starts_[block], &value);
-        }
-      }
-    }
-  }
-
-  void need(Start& start, Value* value) {
-    auto* instruction = dyn_cast<Instruction>(value);
-    if (instruction == nullptr || start.needed.contains(instruction)) {
-      return;
-    }
-
-    if (!is_saved(instruction)) {
-      for (Value* operand : instruction->operand_values()) {
-        need(start, operand);
-      }
-    } else if (!slots_.contains(instruction)) {
-      unsigned& total = shapes_.is_uniform(value) ? regions_.group_bytes : regions_.lane_bytes;
-      slots_[instruction] = alignTo(total, 4);
-      total = slots_[instruction] + slot_size(value);
-    }
-    start.needed.insert(instruction);
-  }
-
-  /// A vector of bits is packed, so truth values are saved as integers.
-  static Type* slot_type(const Value* value) {
-    Type* type = value->getType();
-    return type->isIntegerTy(1) ? Type::getInt32Ty(type->getContext()) : type;
-  }
-
-  unsigned slot_size(const Value* value) const {
-    return function_.getDataLayout().getTypeAllocSize(slot_type(value));
-  }
-
-  Value* slot_address(Builder& builder, Instruction* value) const {
-    const auto scratch = [&](unsigned offset, unsigned stride) {
-      return call_primitive(builder, Primitive::scratch, builder.getPtrTy(),
-                            {builder.getInt32(offset), builder.getInt32(stride)});
-    };
-    if (!shapes_.is_uniform(value)) {
-      return scratch(slots_.at(value), slot_size(value));
-    }
-
-    // The group's own slots come after those of all its lanes.
-    return builder.CreatePtrAdd(scratch(regions_.lane_bytes, 0),
-                                builder.getInt64(slots_.at(value)));
-  }
-
-  /// Recomputes or reloads what the region needs from earlier ones.
-  void restore(Builder& builder, const Start& start, ValueToValueMapTy& values) const {
-    for (Instruction* value : start.needed) {
-      if (is_saved(value)) {
-        Value* address = slot_address(builder, value);
-        Value* saved =
-            tag(builder.CreateAlignedLoad(slot_type(value), address, Align(4)), private_tag);
-        values[value] = builder.CreateTrunc(saved, value->getType());
-      } else {
-        values[value] = builder.Insert(value->clone());
-        RemapInstruction(cast<Instruction>(values[value]), values, RF_NoModuleLevelChanges);
-      }
-    }
-  }
-
-  /// Saves what `next` needs, unless it was not computed in this region and so is in its slot.
-  void save(Builder& builder, const Start& next, const SetVector<BasicBlock*>& blocks) const {
-    for (Instruction* value : next.needed) {
-      if (is_saved(value) && blocks.contains(value->getParent())) {
-        StoreInst* store = builder.CreateAlignedStore(builder.CreateZExt(value, slot_type(value)),
-                                                      slot_address(builder, value), Align(4));
-        tag(tag(store, private_tag), unmasked_tag);
-      }
-    }
-  }
-
   SetVector<BasicBlock*> blocks_of(BasicBlock* first) const {
     SetVector<BasicBlock*> blocks;
     blocks.insert(first);
@@ -273,7 +149,7 @@ class RegionSplitter {
     return blocks;
   }
 
-  Function* extract(BasicBlock* first, const Start& start) {
+  Function* extract(BasicBlock* first) {
     Function* region = Function::Create(function_.getFunctionType(), GlobalValue::InternalLinkage,
                                         function_.getName(), function_.getParent());
     region->setAttributes(function_.getAttributes());
@@ -285,7 +161,7 @@ class RegionSplitter {
 
     BasicBlock* prologue = BasicBlock::Create(region->getContext(), "", region);
     Builder builder(prologue);
-    restore(builder, start, restored);
+    crossings_.restore(builder, first, restored);
 
     // Copy the blocks. An edge that crosses a barrier becomes a return.
     const SetVector<BasicBlock*> blocks = blocks_of(first);
@@ -299,28 +175,29 @@ class RegionSplitter {
       if (const auto* next = starts_.find(block->getSingleSuccessor()); next != starts_.end()) {
         copy->getTerminator()->eraseFromParent();
         builder.SetInsertPoint(copy);
-        save(builder, next->second, blocks);
-        builder.CreateRet(builder.getInt32(next->second.number));
+        crossings_.save(builder, next->first, blocks);
+        builder.CreateRet(builder.getInt32(next->second));
       }
     }
 
     Builder(prologue).CreateBr(cast<BasicBlock>(copies[first]));
-    connect(*region, start, restored, copies);
+    connect(*region, crossings_.needed_at(first), restored, copies);
     for (BasicBlock& block : make_early_inc_range(*region)) {
       MergeBlockIntoPredecessor(&block);
     }
 
     // Not simplifycfg, which would merge the returns and hide which regions follow.
     run_passes(*region, "early-cse,adce");
+    tidy_crossings(*region);
     normalize_control_flow(*region);
     return region;
   }
 
   /// Points each use at the copy of its value, or the restored one, or a merge of the two.
-  static void connect(Function& region, const Start& start, ValueToValueMapTy& restored,
+  static void connect(Function& region, ArrayRef<Instruction*> needed, ValueToValueMapTy& restored,
                       ValueToValueMapTy& copies) {
     std::vector<std::pair<Instruction*, Value*>> both;
-    for (Instruction* value : start.needed) {
+    for (Instruction* value : needed) {
       if (copies.count(value) == 0) {
         copies[value] = restored[value];
       } else {
@@ -344,27 +221,23 @@ class RegionSplitter {
   }
 
   Function& function_;
-  const Flow flow_;
-  const Shapes shapes_;
-  Regions& regions_;
-  MapVector<BasicBlock*, Start> starts_;
-  DenseMap<const Value*, unsigned> costs_;
-  DenseMap<const Value*, unsigned> slots_;
+  const Crossings crossings_;
+  MapVector<BasicBlock*, unsigned> starts_;  ///< The number of the region that starts at each.
 };
 
-void check_barriers(Function& function, Regions& regions) {
+void check_barriers(Function& function, GroupModel together, Regions& regions) {
+  // Within one block, only a race makes loads disagree, and that is caught when the kernel runs.
   const Flow flow(function);
-  const Shapes shapes(flow, GroupModel::whole_block());
-  const auto out_of_step = blocks_out_of_step(flow, shapes);
-  for (const CallInst* call : all<CallInst>(function)) {
-    if (is_barrier(call) && out_of_step.contains(call->getParent())) {
-      throw NeedsSimpleForm{source_line(*call) +
-                            ": threads may wait at this barrier while others wait at another"};
-    }
+  const Shapes shapes(flow, together.spans_blocks ? together : GroupModel::whole_block());
+  if (const Instruction* barrier = barrier_out_of_step(flow, shapes)) {
+    throw NeedsSimpleForm{source_line(*barrier) +
+                          ": threads may wait at this barrier while others wait at another"};
   }
 
-  regions.exits_apart = exits_apart(flow);
-  add_barriers_before_shared_code(flow, out_of_step);
+  const Shapes with_races(flow, together);
+  regions.exits_apart = exits_apart(flow, with_races);
+  regions.may_race_to_barriers = barrier_out_of_step(flow, with_races) != nullptr;
+  add_barriers_before_shared_code(flow, blocks_out_of_step(flow, shapes));
 }
 
 }  // namespace
@@ -377,8 +250,15 @@ void split_regions(SimdDraft& draft) {
              .lane_bytes = draft.locals.bytes,
              .alignment = draft.locals.alignment};
 
-  check_barriers(function, regions);
-  RegionSplitter(function, isolate_barriers(function, regions, draft.options.races), regions).run();
+  const GroupModel together = draft.strip.threads != 0
+                                  ? GroupModel::whole_strip()
+                                  : GroupModel::whole_block(/*loads_agree=*/false);
+  if (any_of(make_pointer_range(instructions(function)), is_barrier)) {
+    check_barriers(function, together, regions);
+  }
+
+  const auto resumptions = isolate_barriers(function, regions, draft.options.races);
+  regions.functions = RegionSplitter(function, resumptions, together, regions).extract_all();
   std::exchange(draft.function, nullptr)->eraseFromParent();
 }
 

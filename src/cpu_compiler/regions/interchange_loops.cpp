@@ -1,0 +1,299 @@
+// Loop interchange, for a loop that takes long strides through memory: a grid-stride loop, or a
+// walk down a column. One group after another would visit a few bytes of each page. With a barrier
+// in the loop, all threads take each round together, and read a row at a time.
+//
+//     for (i = t; i < n; i += step)            for (i = t; all(i + step < n); i += step)
+//       y[i] = x[i];                   =>        y[i] = x[i];
+//                                              for (; i < n; i += step)
+//                                                y[i] = x[i];
+//
+// `all` is a counting barrier. Each thread still takes its own rounds in order, so a kernel that is
+// free of races cannot tell. The loop itself keeps the last round, and all rounds if they are few.
+//
+// Assumes: normalised control flow, with induction variables split.
+// Guarantees: all threads of a block reach the new barriers together. Control flow is normalised.
+#include "cpu_compiler/analysis/convergence.hpp"
+#include "cpu_compiler/ir/optimizer.hpp"
+#include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/regions/regions.hpp"
+#include "cpu_compiler/simd/guess.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+/// A processor prefetches this many streams, and a set of its cache holds as many lines.
+constexpr unsigned few_rounds = 8;
+constexpr std::uint64_t long_stride_bytes = 2048;
+// What a size that is not known until run time is taken to be.
+constexpr std::uint64_t usual_block_size = 256;
+constexpr std::uint64_t usual_size = 1024;
+
+/// In instructions. A longer round hides the wait for memory, and its copy costs compile time.
+constexpr unsigned max_round_size = 200;
+/// Each is reloaded and saved in every round.
+constexpr unsigned max_varying_variables = 4;
+constexpr unsigned max_loops = 2;
+constexpr unsigned max_estimate_depth = 12;
+
+/// What a round adds to `variable`, if that is always the same; otherwise null.
+Value* increment_of(const PHINode& variable, const Loop& loop) {
+  using namespace PatternMatch;
+  Value* step = nullptr;
+  Value* next = variable.getIncomingValueForBlock(loop.getLoopLatch());
+  return match(next, m_c_Add(m_Specific(&variable), m_Value(step))) && loop.isLoopInvariant(step)
+             ? step
+             : nullptr;
+}
+
+std::uint64_t usual_magnitude(const Value* value) {
+  value = without_extension(value);
+  if (const auto* constant = dyn_cast<ConstantInt>(value)) {
+    return constant->getValue().abs().getLimitedValue(INT32_MAX);
+  }
+  if (const auto* product = dyn_cast<MulOperator>(value)) {
+    return SaturatingMultiply(usual_magnitude(product->getOperand(0)), usual_size);
+  }
+  return primitive_of(value) == Primitive::block_size ? usual_block_size : usual_size;
+}
+
+/// An estimate of how much `value` changes from round to round.
+std::uint64_t pace_of(const Value* value, const Loop& loop, unsigned depth = 0) {
+  const auto* operation = dyn_cast<Instruction>(value);
+  if (loop.isLoopInvariant(value) || depth == max_estimate_depth) {
+    return 0;
+  }
+  if (const auto* variable = dyn_cast<PHINode>(operation)) {
+    const Value* step =
+        variable->getParent() == loop.getHeader() ? increment_of(*variable, loop) : nullptr;
+    return step == nullptr ? 0 : usual_magnitude(step);
+  }
+  if (!is_index_arithmetic(*operation)) {
+    return 0;
+  }
+
+  std::uint64_t pace = 0;
+  for (const Use& operand : operation->operands()) {
+    std::uint64_t scale = 1;
+    const auto* address = dyn_cast<GetElementPtrInst>(operation);
+    if (address != nullptr && operand.getOperandNo() != 0) {
+      scale = address->getDataLayout().getTypeAllocSize(address->getSourceElementType());
+    } else if (operation->getOpcode() == Instruction::Mul) {
+      scale = usual_magnitude(operation->getOperand(1 - operand.getOperandNo()));
+    } else if (operation->getOpcode() == Instruction::Shl) {
+      scale = 1ULL << std::min<std::uint64_t>(usual_magnitude(operation->getOperand(1)), 31);
+    }
+    pace = std::max(pace, SaturatingMultiply(pace_of(operand, loop, depth + 1), scale));
+  }
+  return pace;
+}
+
+bool takes_long_strides(const Loop& loop, const Shapes& usual) {
+  unsigned size = 0;
+  bool found = false;
+  for (BasicBlock* block : loop.blocks()) {
+    size += block->size();
+    for (Instruction& instruction : *block) {
+      if (is_barrier(&instruction) || is_warp_operation(&instruction) || instruction.isVolatile()) {
+        return false;
+      }
+      const Value* address = accessed_address(&instruction);
+      found |= address != nullptr && !instruction.hasMetadata(private_tag) &&
+               usual.stride(address).value_or(0) != 0 && pace_of(address, loop) >= long_stride_bytes;
+    }
+  }
+
+  const auto varies = [&](const PHINode& variable) { return !usual.stride(&variable); };
+  return found && size <= max_round_size &&
+         count_if(loop.getHeader()->phis(), varies) <= max_varying_variables;
+}
+
+/// Whether `value` can be computed for any round, without running the loop.
+bool is_foreseeable(const Value* value, const Loop& loop, unsigned depth = 0) {
+  if (loop.isLoopInvariant(value)) {
+    return true;
+  }
+  if (const auto* variable = dyn_cast<PHINode>(value)) {
+    return variable->getParent() == loop.getHeader() && increment_of(*variable, loop) != nullptr;
+  }
+
+  const auto& operation = *cast<Instruction>(value);
+  return depth < max_estimate_depth && is_index_arithmetic(operation) && !operation.isIntDivRem() &&
+         all_of(operation.operand_values(),
+                [&](const Value* operand) { return is_foreseeable(operand, loop, depth + 1); });
+}
+
+class Interchange {
+ public:
+  explicit Interchange(const Loop& loop)
+      : loop_(loop),
+        header_(loop.getHeader()),
+        preheader_(loop.getLoopPreheader()),
+        latch_(loop.getLoopLatch()),
+        repeat_(cast<BranchInst>(latch_->getTerminator())),
+        entry_(cast<BranchInst>(preheader_->getTerminator())),
+        builder_(header_->getContext()) {}
+
+  /// Returns false, having changed no control flow, if the loop does not lend itself to it.
+  bool run(const Flow& flow, const Shapes& shapes) {
+    if (loop_.getExitingBlock() != latch_ || !is_foreseeable(repeat_->getCondition(), loop_)) {
+      return false;
+    }
+    start_before_guard(shapes);
+
+    Value* has_many_rounds = is_long();
+    if (has_many_rounds == builder_.getFalse() || !can_wait_at_entry(flow, shapes)) {
+      return false;
+    }
+    add_shared_rounds(has_many_rounds);
+    return true;
+  }
+
+ private:
+  using Round = function_ref<Value*(PHINode&)>;
+
+  /// Threads that skip the loop may be needed at a later barrier, so they have to vote too.
+  void start_before_guard(const Shapes& shapes) {
+    BasicBlock* before = preheader_->getSinglePredecessor();
+    const auto can_hoist = [](const Instruction& instruction) {
+      return isSafeToSpeculativelyExecute(&instruction) || reads_launch(&instruction);
+    };
+    if (!shapes.divergent_branches().contains(before) || !all_of(drop_end(*preheader_), can_hoist)) {
+      return;
+    }
+
+    entry_ = cast<BranchInst>(before->getTerminator());
+    before->splice(entry_->getIterator(), preheader_, preheader_->begin(),
+                   preheader_->getTerminator()->getIterator());
+  }
+
+  /// `value`, in the round in which the loop's variables are those that `round` gives.
+  Value* foresee(Value* value, Round round) {
+    if (loop_.isLoopInvariant(value)) {
+      return value;
+    }
+    if (auto* variable = dyn_cast<PHINode>(value)) {
+      return round(*variable);
+    }
+    const auto& operation = *cast<Instruction>(value);
+    const auto operands = map_to_vector(cast<Instruction>(value)->operand_values(),
+                                        [&](Value* operand) { return foresee(operand, round); });
+    return folded(copy_with(builder_, operation, operands));
+  }
+
+  Value* goes_on_after(Round round) {
+    Value* condition = foresee(repeat_->getCondition(), round);
+    return repeat_->getSuccessor(0) == header_ ? condition : builder_.CreateNot(condition);
+  }
+
+  /// Whether a thread enters the loop, has a second round, and seems to have many more.
+  Value* is_long() {
+    builder_.SetInsertPoint(entry_);
+    const auto first = [&](PHINode& variable) {
+      return variable.getIncomingValueForBlock(preheader_);
+    };
+    const auto much_later = [&](PHINode& variable) {
+      Value* rounds = ConstantInt::get(variable.getType(), few_rounds);
+      return builder_.CreateAdd(first(variable),
+                                builder_.CreateMul(increment_of(variable, loop_), rounds));
+    };
+
+    Value* has_second = goes_on_after(first);
+    Value* is_long = builder_.CreateAnd(has_second, goes_on_after(much_later));
+    if (entry_->isUnconditional() || is_long == builder_.getFalse()) {
+      return is_long;
+    }
+    Value* guard = entry_->getCondition();
+    return builder_.CreateLogicalAnd(
+        entry_->getSuccessor(0) == preheader_ ? guard : builder_.CreateNot(guard), is_long);
+  }
+
+  bool can_wait_at_entry(const Flow& flow, const Shapes& shapes) {
+    CallInst* trial = call_primitive(builder_, Primitive::barrier, builder_.getVoidTy());
+    const bool is_in_step = barrier_out_of_step(flow, shapes) == nullptr;
+    trial->eraseFromParent();
+    return is_in_step;
+  }
+
+  Value* holds_for_all(Value* condition) {
+    Value* objects = builder_.CreateZExt(builder_.CreateNot(condition), builder_.getInt32Ty());
+    CallInst* count = call_primitive(builder_, Primitive::barrier_count, objects->getType(), objects);
+    return builder_.CreateIsNull(tag(count, added_barrier_tag));
+  }
+
+  void add_shared_rounds(Value* has_many_rounds) {
+    Value* starts = holds_for_all(has_many_rounds);
+    BasicBlock* before = entry_->getParent();
+    BasicBlock* after = SplitBlock(before, entry_);
+    if (before == preheader_) {
+      preheader_ = after;
+    }
+
+    ValueToValueMapTy copies;
+    SmallVector<BasicBlock*> blocks;
+    for (BasicBlock* block : loop_.blocks()) {
+      blocks.push_back(CloneBasicBlock(block, copies, "", header_->getParent()));
+      copies[block] = blocks.back();
+    }
+    copies[preheader_] = before;
+    remapInstructionsInBlocks(blocks, copies);
+    auto* header = cast<BasicBlock>(copies[header_]);
+    auto* latch = cast<BasicBlock>(copies[latch_]);
+    const auto next = [&](PHINode& variable) {
+      return cast<PHINode>(copies[&variable])->getIncomingValueForBlock(latch);
+    };
+
+    builder_.SetInsertPoint(before->getTerminator());
+    replace(before->getTerminator(), builder_.CreateCondBr(starts, header, after));
+    latch->getTerminator()->eraseFromParent();
+    builder_.SetInsertPoint(latch);
+    builder_.CreateCondBr(holds_for_all(goes_on_after(next)), header, after);
+
+    // The loop itself goes on from where its copy has stopped.
+    builder_.SetInsertPoint(after, after->begin());
+    for (PHINode& variable : header_->phis()) {
+      PHINode* resumed = builder_.CreatePHI(variable.getType(), 2);
+      resumed->addIncoming(variable.getIncomingValueForBlock(preheader_), before);
+      resumed->addIncoming(next(variable), latch);
+      variable.setIncomingValueForBlock(preheader_, resumed);
+    }
+  }
+
+  const Loop& loop_;
+  BasicBlock* header_;
+  BasicBlock* preheader_;
+  BasicBlock* latch_;
+  BranchInst* repeat_;
+  BranchInst* entry_;  ///< The branch before which the shared rounds go.
+  Builder builder_;
+};
+
+/// Interchanges the first loop that gains by it and whose header is not among those `seen`.
+bool interchange_one(Function& function, SmallPtrSetImpl<const BasicBlock*>& seen) {
+  const Flow flow(function);
+  const Shapes usual(flow, GroupModel::usual_group());
+  const Shapes shapes(flow, GroupModel::whole_block(/*loads_agree=*/false));
+  for (const Loop* loop : flow.loops.getLoopsInPreorder()) {
+    // An inner loop's rows would be revisited by the outer one, and are better kept short.
+    const bool is_candidate = loop->isOutermost() && seen.insert(loop->getHeader()).second;
+    if (is_candidate && takes_long_strides(*loop, usual) && Interchange(*loop).run(flow, shapes)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void interchange_loops(SimdDraft& draft) {
+  if (keeps_order(draft)) {
+    return;
+  }
+
+  Function& function = *draft.function;
+  SmallPtrSet<const BasicBlock*, 8> seen;
+  for (unsigned count = 0; count < max_loops && interchange_one(function, seen); ++count) {
+    normalize_control_flow(function);
+  }
+}
+
+}  // namespace kp::cpu_compiler

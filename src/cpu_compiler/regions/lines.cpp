@@ -1,0 +1,301 @@
+#include "cpu_compiler/regions/lines.hpp"
+
+#include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/simd/guess.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+/// The runs between the multiples of a smaller constant would be too short to pay.
+constexpr unsigned least_divisor = 128;
+
+/// The constant that a shift, or an `and` with low bits or high bits, divides by.
+std::optional<APInt> power_divided_by(const Instruction& instruction) {
+  const auto* constant = dyn_cast<ConstantInt>(instruction.getOperand(1));
+  if (constant == nullptr) {
+    return std::nullopt;
+  }
+
+  const APInt& bits = constant->getValue();
+  switch (instruction.getOpcode()) {
+    case Instruction::LShr:
+    case Instruction::AShr:
+      return APInt(bits.getBitWidth(), 1).shl(bits);
+    case Instruction::And:
+      if (bits.isMask()) {
+        return bits + 1;
+      }
+      return bits.isNegatedPowerOf2() ? std::optional(-bits) : std::nullopt;
+    default:
+      return std::nullopt;
+  }
+}
+
+bool is_given(const Instruction& instruction) {
+  const auto* load = dyn_cast<LoadInst>(&instruction);
+  return reads_launch(&instruction) ||
+         (load != nullptr && primitive_of(load->getPointerOperand()) == Primitive::carried) ||
+         is_contained({Primitive::thread_index, Primitive::block_index, Primitive::block_size,
+                       Primitive::grid_size, Primitive::dynamic_shared_bytes, Primitive::carried},
+                      primitive_of(&instruction));
+}
+
+bool can_be_line(const Value* value) {
+  return value->getType()->isIntegerTy(32) || value->getType()->isIntegerTy(64);
+}
+
+}  // namespace
+
+Lines::Lines(const Flow& flow, const Shapes& shapes, bool has_short_rows)
+    : shapes_(shapes), has_short_rows_(has_short_rows), steering_(steering_values(flow)) {
+  for (BasicBlock* block : flow.order()) {
+    for (Instruction& value : *block) {
+      const auto is_across = [&](const Value* operand) { return across_blocks_.contains(operand); };
+      if (is_along_x(&value, Primitive::block_index) || any_of(value.operand_values(), is_across)) {
+        across_blocks_.insert(&value);
+      }
+
+      Stride found = find_stride(value);
+      if (!found) {
+        found = stride_for_a_while(value);
+        if (found && (!shapes.stride(&value) || isa<ICmpInst>(value))) {
+          speculated_.push_back(&value);
+        }
+      }
+      if (found) {
+        const unsigned bits = can_be_line(&value) ? value.getType()->getIntegerBitWidth() : 64;
+        strides_[&value] = SignExtend64(*found, bits);
+      }
+    }
+  }
+}
+
+Stride Lines::stride(const Value* value) const {
+  if (!isa<Instruction>(value)) {
+    return 0;
+  }
+  const auto found = strides_.find(value);
+  return found == strides_.end() ? Stride() : found->second;
+}
+
+/// For a line without an end.
+Stride Lines::find_stride(Instruction& instruction) const {
+  if (is_given(instruction)) {
+    return is_along_x(&instruction, Primitive::thread_index) ? 1 : 0;
+  }
+  if (!is_index_arithmetic(instruction) && !isa<CastInst, FCmpInst, BinaryOperator>(instruction)) {
+    return std::nullopt;
+  }
+  if (all_of(instruction.operand_values(), [&](Value* value) { return stride(value) == 0; })) {
+    return 0;
+  }
+  if (!can_be_line(&instruction)) {
+    return std::nullopt;
+  }
+
+  const Value* first = instruction.getOperand(0);
+  if (isa<TruncInst, FreezeInst>(instruction) ||
+      (isa<ZExtInst>(instruction) && primitive_of(first) == Primitive::thread_index)) {
+    return stride(first);
+  }
+  if (isa<SelectInst>(instruction)) {
+    const Stride chosen = stride(instruction.getOperand(1));
+    return stride(first) == 0 && chosen == stride(instruction.getOperand(2)) ? chosen : Stride();
+  }
+  return isa<BinaryOperator>(instruction)
+             ? linear_stride(instruction, stride(first), stride(instruction.getOperand(1)))
+             : Stride();
+}
+
+Stride Lines::stride_for_a_while(Instruction& instruction) const {
+  const auto is_known = [&](const Value* value) { return stride(value).has_value(); };
+  if (!is_index_arithmetic(instruction) || !all_of(instruction.operand_values(), is_known)) {
+    return std::nullopt;
+  }
+
+  // Each rule is for a single operand that moves.
+  const auto moving = to_vector(make_filter_range(
+      instruction.operand_values(), [&](const Value* value) { return stride(value) != 0; }));
+  if (moving.size() != 1) {
+    return std::nullopt;
+  }
+  if (isa<BinaryOperator>(instruction)) {
+    return stride_of_division(instruction);
+  }
+
+  const bool ends_early = has_short_rows_ && !across_blocks_.contains(&instruction);
+  if (isa<ICmpInst>(instruction)) {
+    return ends_early ? Stride() : 0;
+  }
+
+  // A clamp of mere data is as quick in a vector, and may well bind.
+  const bool is_clamp = isa<MinMaxIntrinsic, SelectInst>(instruction) && !ends_early;
+  const bool is_extension = isa<SExtInst, ZExtInst>(instruction) && can_be_line(&instruction);
+  return (is_clamp || is_extension) && steering_.contains(&instruction) ? stride(moving.front())
+                                                                        : Stride();
+}
+
+Stride Lines::stride_of_division(Instruction& instruction) const {
+  if (stride(instruction.getOperand(0)) != 1 || shapes_.stride(&instruction)) {
+    return std::nullopt;
+  }
+
+  if (instruction.isIntDivRem()) {
+    const auto* divisor = dyn_cast<ConstantInt>(instruction.getOperand(1));
+    if (divisor != nullptr && divisor->getValue().slt(least_divisor)) {
+      return std::nullopt;
+    }
+    return takes_remainder(instruction.getOpcode()) ? 1 : 0;
+  }
+
+  const std::optional<APInt> power = power_divided_by(instruction);
+  if (!power || power->slt(least_divisor) || !steering_.contains(&instruction)) {
+    return std::nullopt;
+  }
+  const bool keeps_low_bits = instruction.getOpcode() == Instruction::And &&
+                              cast<ConstantInt>(instruction.getOperand(1))->getValue().isMask();
+  return keeps_low_bits ? 1 : 0;
+}
+
+Value* RunStart::value_of(Value* value) {
+  if (const auto* parameter = dyn_cast<Argument>(value)) {
+    return builder_.GetInsertBlock()->getParent()->getArg(parameter->getArgNo());
+  }
+  auto* instruction = dyn_cast<Instruction>(value);
+  if (instruction == nullptr) {
+    return value;
+  }
+  if (Value* known = values_.lookup(value)) {
+    return known;
+  }
+
+  const auto operands = map_to_vector(instruction->operand_values(),
+                                      [&](Value* operand) { return value_of(operand); });
+  Value* start = nullptr;
+  if (is_along_x(value, Primitive::thread_index)) {
+    start = call_primitive(builder_, Primitive::run_start, value->getType());
+  } else if (PatternMatch::match(value, PatternMatch::m_DisjointOr(PatternMatch::m_Value(),
+                                                                   PatternMatch::m_Value()))) {
+    // The first thread may not come to this instruction, and then its bits need not be disjoint.
+    start = builder_.CreateAdd(operands[0], operands[1]);
+  } else {
+    start = copy_with(builder_, *instruction, operands);
+  }
+  values_[value] = start;
+  return start;
+}
+
+Value* RunStart::room() {
+  Value* least = builder_.getInt64(INT32_MAX);
+  for (const auto& [value, start] : values_) {
+    if (Value* own = room_of(*cast<Instruction>(value))) {
+      // A value that no thread uses may be undefined, which must not spoil the others' room.
+      own = builder_.CreateZExt(builder_.CreateFreeze(own), least->getType());
+      least = builder_.CreateBinaryIntrinsic(Intrinsic::umin, least, own);
+    }
+  }
+  return least;
+}
+
+/// Null if the instruction sets no limit of its own.
+Value* RunStart::room_of(Instruction& instruction) {
+  const auto moves = [&](const Value* value) { return lines_.stride(value) != 0; };
+  if (none_of(instruction.operand_values(), moves) || isa<TruncInst, FreezeInst>(instruction)) {
+    return nullptr;
+  }
+
+  Value* first = instruction.getOperand(0);
+  if (isa<SExtInst, ZExtInst>(instruction)) {
+    return primitive_of(first) == Primitive::thread_index
+               ? nullptr
+               : room_before_wrap(first, isa<SExtInst>(instruction));
+  }
+
+  Value* second = instruction.getOperand(1);
+  if (const auto* comparison = dyn_cast<ICmpInst>(&instruction)) {
+    return room_before_change(comparison->getPredicate(), first, second);
+  }
+  if (const auto* extreme = dyn_cast<MinMaxIntrinsic>(&instruction)) {
+    if (!moves(first)) {
+      std::swap(first, second);
+    }
+    const auto wins = CmpInst::getNonStrictPredicate(extreme->getPredicate());
+    Value* room = room_before_change(wins, first, second);
+    return builder_.CreateSelect(builder_.CreateICmp(wins, value_of(first), value_of(second)), room,
+                                 Constant::getNullValue(room->getType()));
+  }
+  if (isa<SelectInst>(instruction)) {
+    if (moves(second) && moves(instruction.getOperand(2))) {
+      return nullptr;
+    }
+    Value* takes_line = moves(second) ? value_of(first) : builder_.CreateNot(value_of(first));
+    return builder_.CreateSExt(takes_line, builder_.getInt32Ty());
+  }
+
+  const bool is_linear = linear_stride(instruction, 1, 1).has_value();
+  return is_linear ? nullptr : room_before_multiple(instruction);
+}
+
+Value* RunStart::steps_in(Value* distance, const Value* line) {
+  const APInt stride(distance->getType()->getIntegerBitWidth(), lines_.stride(line).value_or(1),
+                     /*isSigned=*/true);
+  return builder_.CreateUDiv(distance, builder_.getInt(stride.abs()));
+}
+
+Value* RunStart::room_before_wrap(Value* line, bool is_signed) {
+  const unsigned bits = line->getType()->getIntegerBitWidth();
+  const APInt lowest = is_signed ? APInt::getSignedMinValue(bits) : APInt::getZero(bits);
+  Value* distance = lines_.stride(line) > 0
+                        ? builder_.CreateSub(builder_.getInt(~lowest), value_of(line))
+                        : builder_.CreateSub(value_of(line), builder_.getInt(lowest));
+  return steps_in(distance, line);
+}
+
+Value* RunStart::room_before_change(CmpInst::Predicate predicate, Value* left, Value* right) {
+  if (lines_.stride(left) == 0) {
+    return room_before_change(CmpInst::getSwappedPredicate(predicate), right, left);
+  }
+
+  const bool rises = lines_.stride(left) > 0;
+  Value* start = value_of(left);
+  Value* bound = value_of(right);
+  Value* gap = rises ? builder_.CreateSub(bound, start) : builder_.CreateSub(start, bound);
+  Value* one = ConstantInt::get(gap->getType(), 1);
+  if (CmpInst::isEquality(predicate)) {
+    return steps_in(builder_.CreateBinaryIntrinsic(Intrinsic::usub_sat, gap, one), left);
+  }
+
+  // Ask the question to which the answer is yes until the line passes the bound. A line that has
+  // passed it already keeps its answer until it wraps.
+  if ((ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate)) != rises) {
+    predicate = CmpInst::getInversePredicate(predicate);
+  }
+  if (CmpInst::isStrictPredicate(predicate)) {
+    gap = builder_.CreateSub(gap, one);
+  }
+  Value* approaching = steps_in(gap, left);
+  Value* leaving = room_before_wrap(left, CmpInst::isSigned(predicate));
+  return builder_.CreateSelect(builder_.CreateICmp(predicate, start, bound), approaching, leaving);
+}
+
+/// The dividend has stride 1. Only one that is not negative, with a positive divisor, has any room.
+Value* RunStart::room_before_multiple(Instruction& division) {
+  Value* line = division.getOperand(0);
+  const std::optional<APInt> power = power_divided_by(division);
+  Value* divisor = power ? builder_.getInt(*power) : value_of(division.getOperand(1));
+  Value* zero = Constant::getNullValue(line->getType());
+
+  // The same kind of division as the kernel's, so that one instruction gives both results.
+  const bool is_signed = is_contained({Instruction::SDiv, Instruction::SRem}, division.getOpcode());
+  Value* remainder = builder_.CreateBinOp(is_signed ? Instruction::SRem : Instruction::URem,
+                                          value_of(line), divisor);
+  Value* room = builder_.CreateAdd(divisor, builder_.CreateNot(remainder));
+  room = builder_.CreateBinaryIntrinsic(Intrinsic::umin, room,
+                                        room_before_wrap(line, /*is_signed=*/true));
+
+  Value* is_positive = builder_.CreateICmpSGT(divisor, zero);
+  Value* is_plain = builder_.CreateAnd(is_positive, builder_.CreateIsNotNeg(value_of(line)));
+  return builder_.CreateSelect(is_plain, room, zero);
+}
+
+}  // namespace kp::cpu_compiler

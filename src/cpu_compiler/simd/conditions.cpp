@@ -1,0 +1,112 @@
+// The mask of a condition. Where it only cuts the group in two, that takes no vector instruction:
+//
+//     t < n       =>      the lowest n - t0 bits, where t0 is lane 0's t
+//     t == 0      =>      bit -t0, if there is such a lane
+//
+// Otherwise a guess may say that all lanes agree, and only failing that is a vector compared.
+#include "cpu_compiler/simd/values.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+constexpr unsigned max_logic_depth = 4;
+
+/// A comparison of a value that has stride 1 with a uniform bound.
+struct Cut {
+  CmpInst::Predicate predicate;
+  Value* line;
+  Value* bound;
+};
+
+std::optional<Cut> as_cut(Value* condition, const Shapes& shapes) {
+  auto* comparison = dyn_cast<ICmpInst>(condition);
+  if (comparison == nullptr || !comparison->getOperand(0)->getType()->isIntegerTy(32)) {
+    return std::nullopt;
+  }
+
+  Cut cut = {comparison->getPredicate(), comparison->getOperand(0), comparison->getOperand(1)};
+  if (shapes.is_uniform(cut.line)) {
+    cut = {comparison->getSwappedPredicate(), cut.bound, cut.line};
+  }
+  const Stride stride = comparison->isEquality()
+                            ? shapes.stride(cut.line)
+                            : shapes.extended_stride(cut.line, comparison->isSigned());
+  return stride == 1 && shapes.is_uniform(cut.bound) ? std::optional(cut) : std::nullopt;
+}
+
+bool is_made_of_cuts(Value* condition, const Shapes& shapes, unsigned depth = 0) {
+  using namespace PatternMatch;
+  Value* left = nullptr;
+  Value* right = nullptr;
+  return shapes.is_uniform(condition) || as_cut(condition, shapes) ||
+         (depth < max_logic_depth && match(condition, m_LogicalOp(m_Value(left), m_Value(right))) &&
+          is_made_of_cuts(left, shapes, depth + 1) && is_made_of_cuts(right, shapes, depth + 1));
+}
+
+Value* lowest_lanes(Lanes& lanes, Value* count) {
+  count = lanes.CreateSelect(lanes.CreateIsNeg(count), lanes.getInt64(0), count);
+  Value* all = lanes.getInt64(lanes.width);
+  count = lanes.CreateSelect(lanes.CreateICmpULT(count, all), count, all);
+  Value* one = lanes.getInt64(1);
+  return lanes.CreateTrunc(lanes.CreateSub(lanes.CreateShl(one, count), one), lanes.getInt32Ty());
+}
+
+Value* lone_lane(Lanes& lanes, Value* number) {
+  return lanes.CreateSelect(lanes.CreateICmpULT(number, lanes.getInt32(lanes.width)),
+                            lanes.CreateShl(lanes.getInt32(1), number), lanes.getInt32(0));
+}
+
+}  // namespace
+
+bool Values::is_scalar_condition(Value* condition) {
+  return guess(condition) || is_made_of_cuts(condition, shapes);
+}
+
+Value* Values::mask_of(Value* condition) {
+  if (is_made_of_cuts(condition, shapes)) {
+    return mask_of_cuts(condition);
+  }
+
+  const auto by_lane = [&] { return lanes.mask_of(wide(condition)); };
+  const std::optional<Guess> guessed = guess(condition);
+  if (!guessed) {
+    return by_lane();
+  }
+  return lanes.either(guessed->holds, [&] { return lanes.all_or_none(guessed->base); }, by_lane);
+}
+
+Value* Values::mask_of_cuts(Value* condition) {
+  using namespace PatternMatch;
+  if (shapes.is_uniform(condition)) {
+    return lanes.all_or_none(scalar(condition));
+  }
+
+  const std::optional<Cut> cut = as_cut(condition, shapes);
+  if (!cut) {
+    Value* left = nullptr;
+    Value* right = nullptr;
+    match(condition, m_LogicalOp(m_Value(left), m_Value(right)));
+    left = mask_of_cuts(left);
+    right = lanes.CreateFreeze(mask_of_cuts(right));
+    return match(condition, m_LogicalAnd()) ? lanes.CreateAnd(left, right)
+                                            : lanes.CreateOr(left, right);
+  }
+
+  if (CmpInst::isEquality(cut->predicate)) {
+    Value* equal = lone_lane(lanes, lanes.CreateSub(scalar(cut->bound), scalar(cut->line)));
+    return cut->predicate == CmpInst::ICMP_EQ ? equal : lanes.CreateXor(equal, lanes.all_lanes());
+  }
+
+  // `>=` and `>` choose the lanes that `<` and `<=` leave.
+  const bool chooses_lowest = ICmpInst::isLT(cut->predicate) || ICmpInst::isLE(cut->predicate);
+  const bool is_signed = CmpInst::isSigned(cut->predicate);
+  Value* count = lanes.CreateSub(extended_scalar(cut->bound, lanes.getInt64Ty(), is_signed),
+                                 extended_scalar(cut->line, lanes.getInt64Ty(), is_signed));
+  if (CmpInst::isStrictPredicate(cut->predicate) != chooses_lowest) {
+    count = lanes.CreateAdd(count, lanes.getInt64(1));
+  }
+  Value* lowest = lowest_lanes(lanes, count);
+  return chooses_lowest ? lowest : lanes.CreateXor(lowest, lanes.all_lanes());
+}
+
+}  // namespace kp::cpu_compiler

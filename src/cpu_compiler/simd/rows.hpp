@@ -1,0 +1,47 @@
+// The loops that visit the threads of a block, or of a strip of blocks, and where each group is.
+//
+//     for (z, y : the block's rows)
+//       for (block : the strip)                  one round if there is none, or if rows are fused
+//         for (x = 0; x < length; x += width)    the caller's, since runs take several at a time
+#pragma once
+
+#include "cpu_compiler/simd/group.hpp"
+
+namespace kp::cpu_compiler {
+
+struct Row {
+  Place first;    ///< Of its first group.
+  Value* length;  ///< In threads, as an `i64`.
+};
+
+class Rows {
+ public:
+  /// Builds at the entry point's start. `scratch_step` leads from one group's memory to the next's.
+  Rows(Lanes& lanes, const Variant& variant, unsigned scratch_step);
+
+  void each_row(function_ref<void(const Row&)> visit);
+  /// In place of that, for `Layout::packed`.
+  void each_packed_group(function_ref<void(const Place&)> visit);
+
+  /// The group that starts at `x`, an `i64`. It may be the row's last, and lack some lanes.
+  Place any_group(const Row& row, Value* x);
+  Place full_group(const Row& row, Value* x, Value* run_start);
+
+ private:
+  Value* context_word(std::size_t offset);
+  Value* groups_in(Value* threads);
+  Value* table_field(Value* number, std::size_t offset);
+  Place place_in_table(Value* number);
+  void each_block(Row row, AllocaInst* scratch, function_ref<void(const Row&)> visit);
+
+  Lanes& lanes_;
+  const Variant& variant_;
+  unsigned scratch_step_;
+  Value* first_block_;
+  Value* row_length_;
+  Value* groups_in_row_;    ///< Of one block.
+  Value* groups_in_block_;
+  Value* block_count_;
+};
+
+}  // namespace kp::cpu_compiler
