@@ -61,8 +61,8 @@ struct Lowering {
 
 /// A region's code for neighbouring threads that behave alike. See regions/find_runs.cpp.
 struct Run {
-  /// `{i64, i1}(ptr context, ptr tally, i32 last_tally)`: how many threads follow the first one in
-  /// the run, and whether they have nothing to do.
+  /// `{i64, i1, i1}(ptr context, ptr tally, i32 last_tally)`: how many threads follow the first one
+  /// in the run, whether they fill its group, and whether they have nothing to do.
   Function* extent = nullptr;
   Function* body = nullptr;  ///< Stands in for the region.
 };
@@ -78,6 +78,7 @@ struct Regions {
   std::vector<bool> follows_grid_sync;
   std::vector<bool> follows_watched_barrier;  ///< One that the race detector must hear of.
   bool exits_apart = false;  ///< Some threads may exit while others go on to a barrier.
+  bool has_short_rows = false;  ///< Most likely of one or two groups.
   bool may_race_to_barriers = false;  ///< Loaded values decide between barriers.
   unsigned lane_bytes = 0;   ///< Scratch memory for each lane of a group.
   unsigned group_bytes = 0;  ///< And once more for the group.

@@ -39,11 +39,10 @@ void hoist_to(Instruction* place, Value* value) {
   }
 }
 
-/// LLVM forgets what may be read through a pointer once it has moved its load, so it would get no
-/// further than the first of the three loads that lead to a parameter.
-void hoist_addresses_of_parameters(Function& entry) {
+/// LLVM forgets that a load is invariant once it has moved it, and so takes it out of only one loop.
+void hoist_reads_of_launch(Function& entry) {
   for (LoadInst* load : all<LoadInst>(entry)) {
-    if (load->hasMetadata(LLVMContext::MD_dereferenceable) && reads_launch(load)) {
+    if (reads_launch(load)) {
       hoist_to(entry.front().getTerminator(), load);
     }
   }
@@ -97,7 +96,7 @@ void hide_masks_from_logic(Function& entry) {
 void tidy_simd(Lowering& lowering) {
   for (Function* entry : lowering.simd_entries()) {
     inline_serial_loops(*entry);
-    hoist_addresses_of_parameters(*entry);
+    hoist_reads_of_launch(*entry);
     run_passes(*entry, tidy_simd_pipeline);
     pull_addresses_down(*entry);
   }

@@ -53,7 +53,7 @@ Value* idleness(const Flow& flow, const Lines& lines, RunStart& start, Builder& 
 
 Function* make_extent(Function& region, const Flow& flow, const Lines& lines, bool may_be_idle) {
   Builder builder(region.getContext());
-  Type* result = StructType::get(builder.getInt64Ty(), builder.getInt1Ty());
+  Type* result = StructType::get(builder.getInt64Ty(), builder.getInt1Ty(), builder.getInt1Ty());
   Function* extent =
       Function::Create(FunctionType::get(result, region.getFunctionType()->params(), false),
                        GlobalValue::InternalLinkage, region.getName(), region.getParent());
@@ -63,7 +63,19 @@ Function* make_extent(Function& region, const Flow& flow, const Lines& lines, bo
   for_each(lines.speculated(), [&](Instruction* value) { start.value_of(value); });
   Value* idle = may_be_idle ? idleness(flow, lines, start, builder) : builder.getFalse();
 
-  const std::array<Value*, 2> answer = {start.room(), builder.CreateFreeze(idle)};
+  Value* width = call_primitive(builder, Primitive::width, builder.getInt32Ty());
+  Value* other_lanes = builder.CreateSub(width, builder.getInt32(1));
+  Value* least = builder.getInt64(abi::max_strip_threads);
+  Value* fills_group = builder.getTrue();
+  for (Value* room : start.rooms()) {
+    // A value that no thread uses may be undefined, which must not spoil the answers.
+    least = builder.CreateBinaryIntrinsic(Intrinsic::umin, least,
+                                          builder.CreateZExt(builder.CreateFreeze(room), least->getType()));
+    Value* is_enough = builder.CreateICmpUGE(room, builder.CreateZExt(other_lanes, room->getType()));
+    fills_group = builder.CreateAnd(fills_group, builder.CreateFreeze(is_enough));
+  }
+
+  const std::array answer = {least, fills_group, builder.CreateFreeze(idle)};
   builder.CreateAggregateRet(answer.data(), answer.size());
   return extent;
 }
@@ -124,7 +136,8 @@ void find_runs(SimdDraft& draft) {
   Regions& regions = draft.regions;
   const Variant& widest = *max_element(
       draft.variants, [](const Variant& a, const Variant& b) { return a.width < b.width; });
-  const bool has_short_rows =
+  regions.has_short_rows =
+      !draft.strip.fuses_rows &&
       any_of(regions.functions, [](Function* region) { return has_rows(*region); });
 
   unsigned total_size = 0;
@@ -136,7 +149,7 @@ void find_runs(SimdDraft& draft) {
 
     const Flow flow(*region);
     const Shapes shapes(flow, {widest.layout, widest.width});
-    const Lines lines(flow, shapes, has_short_rows);
+    const Lines lines(flow, shapes, regions.has_short_rows);
     const bool may_lack_lanes = widest.layout == abi::Layout::rows || regions.exits_apart;
     if (lines.speculated().empty() && !(may_lack_lanes && has_masked_access(*region))) {
       continue;

@@ -185,16 +185,14 @@ Value* RunStart::value_of(Value* value) {
   return start;
 }
 
-Value* RunStart::room() {
-  Value* least = builder_.getInt64(INT32_MAX);
+std::vector<Value*> RunStart::rooms() {
+  std::vector<Value*> found;
   for (const auto& [value, start] : values_) {
-    if (Value* own = room_of(*cast<Instruction>(value))) {
-      // A value that no thread uses may be undefined, which must not spoil the others' room.
-      own = builder_.CreateZExt(builder_.CreateFreeze(own), least->getType());
-      least = builder_.CreateBinaryIntrinsic(Intrinsic::umin, least, own);
+    if (Value* room = room_of(*cast<Instruction>(value))) {
+      found.push_back(room);
     }
   }
-  return least;
+  return found;
 }
 
 /// Null if the instruction sets no limit of its own.

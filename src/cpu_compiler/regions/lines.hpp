@@ -43,8 +43,8 @@ class RunStart {
   RunStart(const Lines& lines, Builder& builder) : lines_(lines), builder_(builder) {}
 
   Value* value_of(Value* value);
-  /// An `i64`: for how many more threads all the values so far stay on their lines.
-  Value* room();
+  /// For how many more threads each of the values so far stays on its line, as unsigned numbers.
+  std::vector<Value*> rooms();
 
  private:
   Value* room_of(Instruction& instruction);

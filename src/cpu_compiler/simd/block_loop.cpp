@@ -82,34 +82,44 @@ class BlockLoop {
     lanes_.CreateStore(lanes_.getInt32(0), next_);
     lanes_.CreateStore(lanes_.getInt32(~0U), common_bits_);
 
-    if (variant_.layout == abi::Layout::packed) {
-      rows_.each_packed_group([&](const Place& place) { run_any_group(place); });
-      return;
+    const auto found = regions_.runs.find(region);
+    const bool has_runs = found != regions_.runs.end() && variant_.layout != abi::Layout::packed;
+    if (!has_runs) {
+      rows_.each_group([&](const Place& place) { run_any_group(place); });
+    } else if (regions_.has_short_rows) {
+      rows_.each_group([&](const Place& place) { run_as_own_run(found->second, place); });
+    } else {
+      rows_.each_row([&](const Row& row) { run_row(found->second, row); });
     }
+  }
 
-    const auto run = regions_.runs.find(region);
-    rows_.each_row([&](const Row& row) {
-      AllocaInst* x = lanes_.variable(lanes_.getInt64Ty());
-      lanes_.CreateStore(lanes_.getInt64(0), x);
-      lanes_.repeat([&] {
-        BasicBlock* lone_group = lanes_.new_block();
-        BasicBlock* done = lanes_.new_block();
-        if (run == regions_.runs.end()) {
-          lanes_.CreateBr(lone_group);
-        } else {
-          take_run(run->second, row, x, lone_group);
-          lanes_.CreateBr(done);
-        }
+  /// A loop over a run takes longer to set up than a group or two take to run.
+  void run_as_own_run(const Run& run, const Place& place) {
+    Value* mask = may_have_exited() ? lanes_.CreateLoad(word_, living(place)) : place.occupied;
+    Value* fills_group = lanes_.CreateExtractValue(measure(*run.extent, place), 1);
+    lanes_.branch(
+        lanes_.CreateAnd(lanes_.every(mask), fills_group),
+        [&] { run_group(*run.body, place, lanes_.all_lanes()); }, [&] { run_any_group(place); },
+        Lanes::Odds::usually);
+  }
 
-        lanes_.SetInsertPoint(lone_group);
-        Value* first = lanes_.read(x);
-        run_any_group(rows_.any_group(row, first));
-        lanes_.CreateStore(after_group(first), x);
-        lanes_.CreateBr(done);
+  void run_row(const Run& run, const Row& row) {
+    AllocaInst* x = lanes_.variable(lanes_.getInt64Ty());
+    lanes_.CreateStore(lanes_.getInt64(0), x);
+    lanes_.repeat([&] {
+      BasicBlock* lone_group = lanes_.new_block();
+      BasicBlock* done = lanes_.new_block();
+      take_run(run, row, x, lone_group);
+      lanes_.CreateBr(done);
 
-        lanes_.SetInsertPoint(done);
-        return lanes_.CreateICmpULT(lanes_.read(x), row.length);
-      });
+      lanes_.SetInsertPoint(lone_group);
+      Value* first = lanes_.read(x);
+      run_any_group(rows_.any_group(row, first));
+      lanes_.CreateStore(after_group(first), x);
+      lanes_.CreateBr(done);
+
+      lanes_.SetInsertPoint(done);
+      return lanes_.CreateICmpULT(lanes_.read(x), row.length);
     });
   }
 
@@ -129,7 +139,7 @@ class BlockLoop {
     Value* end = lanes_.CreateNUWAdd(start, lanes_.CreateAnd(threads, -std::int64_t{lanes_.width}));
 
     // Of idle groups only a row's first has to run, to say where the block goes next.
-    Value* is_idle = lanes_.CreateExtractValue(extent, 1);
+    Value* is_idle = lanes_.CreateExtractValue(extent, 2);
     const auto skip = [&] { lanes_.CreateStore(end, x); };
     const auto work = [&] {
       Value* last = lanes_.CreateSelect(is_idle, after_group(start), end);

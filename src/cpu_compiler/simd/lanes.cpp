@@ -159,10 +159,12 @@ void Lanes::when(Value* condition, function_ref<void()> body) {
   SetInsertPoint(after);
 }
 
-void Lanes::branch(Value* condition, function_ref<void()> if_so, function_ref<void()> if_not) {
+void Lanes::branch(Value* condition, function_ref<void()> if_so, function_ref<void()> if_not,
+                   Odds odds) {
   const std::array sides = {new_block(), new_block()};
   BasicBlock* after = new_block();
-  CreateCondBr(condition, sides[0], sides[1]);
+  CreateCondBr(condition, sides[0], sides[1],
+               odds == Odds::usually ? usually_true(getContext()) : nullptr);
   for (const auto [block, body] : zip(sides, std::array{if_so, if_not})) {
     SetInsertPoint(block);
     body();

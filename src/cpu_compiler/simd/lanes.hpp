@@ -51,7 +51,9 @@ class Lanes : public Builder {
   BasicBlock* new_block();
 
   void when(Value* condition, function_ref<void()> body);
-  void branch(Value* condition, function_ref<void()> if_so, function_ref<void()> if_not);
+  enum class Odds : std::uint8_t { unknown, usually };
+  void branch(Value* condition, function_ref<void()> if_so, function_ref<void()> if_not,
+              Odds odds = Odds::unknown);
   /// Goes on from here if `condition` holds, as it usually does.
   void leave_unless(Value* condition, BasicBlock* elsewhere);
   /// A loop that goes round while `body` gives true.

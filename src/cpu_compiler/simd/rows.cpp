@@ -66,13 +66,26 @@ Place Rows::place_in_table(Value* number) {
                       MDBuilder(lanes_.getContext())
                           .createRange(APInt(32, 0), APInt(32, abi::max_block_threads)));
   }
-  place.occupied = table_field(number, offsetof(abi::Group, lanes));
+  place.run_start = place.first[0];
+  place.occupied = variant_.layout == abi::Layout::whole_rows
+                       ? lanes_.all_lanes()
+                       : table_field(number, offsetof(abi::Group, lanes));
   place.shared = load_context(lanes_, lanes_.getPtrTy(), offsetof(Context, shared));
   place.scratch = load_context(lanes_, lanes_.getPtrTy(), offsetof(Context, scratch));
   return place;
 }
 
-void Rows::each_packed_group(function_ref<void(const Place&)> visit) {
+void Rows::each_group(function_ref<void(const Place&)> visit) {
+  Value* width = lanes_.getInt64(lanes_.width);
+  if (variant_.strip.threads != 0) {
+    each_row([&](const Row& row) {
+      lanes_.count_to(lanes_.CreateMul(groups_in(row.length), width), width,
+                      [&](Value* x) { visit(any_group(row, x)); });
+    });
+    return;
+  }
+
+  // A single block has all its groups in the table, which makes for one loop.
   lanes_.count_to(groups_in_block_, lanes_.getInt64(1), [&](Value* number) {
     Place place = place_in_table(number);
     place.scratch =

@@ -19,9 +19,9 @@ class Rows {
   /// Builds at the entry point's start. `scratch_step` leads from one group's memory to the next's.
   Rows(Lanes& lanes, const Variant& variant, unsigned scratch_step);
 
+  /// Not for `Layout::packed`.
   void each_row(function_ref<void(const Row&)> visit);
-  /// In place of that, for `Layout::packed`.
-  void each_packed_group(function_ref<void(const Place&)> visit);
+  void each_group(function_ref<void(const Place&)> visit);
 
   /// The group that starts at `x`, an `i64`. It may be the row's last, and lack some lanes.
   Place any_group(const Row& row, Value* x);
