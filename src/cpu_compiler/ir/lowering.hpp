@@ -75,6 +75,7 @@ struct Regions {
   std::vector<Function*> functions;
   std::map<std::size_t, Run> runs;  ///< By region, for those that have one.
   std::vector<Type*> carried;       ///< The type of each slot of `Primitive::carried`.
+  std::vector<bool> only_steers;    ///< One group can run it for all.
   std::vector<bool> follows_grid_sync;
   std::vector<bool> follows_watched_barrier;  ///< One that the race detector must hear of.
   bool exits_apart = false;  ///< Some threads may exit while others go on to a barrier.

@@ -219,6 +219,9 @@ void Crossings::restore(Builder& builder, const BasicBlock* start,
       const Slot& slot = slots_[slot_number(value)];
       Value* address = address_of(builder, slot, /*is_outgoing=*/false);
       LoadInst* saved = builder.CreateAlignedLoad(slot.type, address, Align(4));
+      if (slot.home == Home::variable) {
+        invariant(saved);
+      }
       values[value] = builder.CreateTrunc(tag(tag(saved, private_tag), reload_tag), value->getType());
     } else {
       values[value] = builder.Insert(value->clone());
@@ -238,6 +241,12 @@ void Crossings::save(Builder& builder, const BasicBlock* next,
       tag(tag(store, private_tag), unmasked_tag);
     }
   }
+}
+
+bool is_work(const Instruction& instruction) {
+  const auto* store = dyn_cast<StoreInst>(&instruction);
+  return instruction.mayHaveSideEffects() &&
+         (store == nullptr || primitive_of(store->getPointerOperand()) != Primitive::carried);
 }
 
 void tidy_crossings(Function& region) {

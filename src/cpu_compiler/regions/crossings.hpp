@@ -59,6 +59,9 @@ class Crossings {
   std::vector<unsigned> merged_into_;  ///< For each slot: itself, or another that stands for it.
 };
 
+/// Whether each thread has to come by this instruction of a region, even if another has.
+bool is_work(const Instruction& instruction);
+
 /// Drops the saves that change nothing, and puts off each reload until it is needed.
 void tidy_crossings(Function& region);
 

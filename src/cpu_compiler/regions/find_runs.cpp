@@ -12,6 +12,7 @@
 // straddle the end of a run still need the region itself.
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/regions/crossings.hpp"
 #include "cpu_compiler/regions/lines.hpp"
 #include "cpu_compiler/regions/regions.hpp"
 
@@ -21,13 +22,6 @@ namespace {
 // In instructions. A second body costs compile time, and long code has less to gain from it.
 constexpr unsigned max_run_size = 500;
 constexpr unsigned max_size_of_all_runs = 1500;
-
-/// Whether a thread has to come by here, even if another has.
-bool is_work(const Instruction& instruction) {
-  const auto* store = dyn_cast<StoreInst>(&instruction);
-  return instruction.mayHaveSideEffects() &&
-         (store == nullptr || primitive_of(store->getPointerOperand()) != Primitive::carried);
-}
 
 /// The condition under which a run passes through the region without any work.
 Value* idleness(const Flow& flow, const Lines& lines, RunStart& start, Builder& builder) {
@@ -143,7 +137,7 @@ void find_runs(SimdDraft& draft) {
   unsigned total_size = 0;
   for (const auto [number, region] : enumerate(regions.functions)) {
     const unsigned size = region->getInstructionCount();
-    if (size > max_run_size || total_size + size > max_size_of_all_runs) {
+    if (regions.only_steers[number] || size > max_run_size || total_size + size > max_size_of_all_runs) {
       continue;
     }
 

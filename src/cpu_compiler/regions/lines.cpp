@@ -204,9 +204,7 @@ Value* RunStart::room_of(Instruction& instruction) {
 
   Value* first = instruction.getOperand(0);
   if (isa<SExtInst, ZExtInst>(instruction)) {
-    return primitive_of(first) == Primitive::thread_index
-               ? nullptr
-               : room_before_wrap(first, isa<SExtInst>(instruction));
+    return room_before_wrap(first, isa<SExtInst>(instruction));
   }
 
   Value* second = instruction.getOperand(1);
@@ -241,6 +239,10 @@ Value* RunStart::steps_in(Value* distance, const Value* line) {
 }
 
 Value* RunStart::room_before_wrap(Value* line, bool is_signed) {
+  if (primitive_of(line) == Primitive::thread_index) {
+    return builder_.getInt32(abi::max_strip_threads);
+  }
+
   const unsigned bits = line->getType()->getIntegerBitWidth();
   const APInt lowest = is_signed ? APInt::getSignedMinValue(bits) : APInt::getZero(bits);
   Value* distance = lines_.stride(line) > 0

@@ -23,59 +23,64 @@
 namespace kp::cpu_compiler {
 namespace {
 
-/// How many instructions may be copied into a second region before a barrier is added instead.
-constexpr unsigned max_shared_size = 150;
-
-/// How the threads in a block got there since their last barrier.
-struct Approach {
-  const BasicBlock* start = nullptr;  ///< The last barrier, or where paths from several met.
-  unsigned copies = 1;                ///< How many regions will hold the block.
-  unsigned copied_size = 0;           ///< Instructions copied on the way.
-};
-
-/// Joins the approaches of the forward edges into `block`.
-Approach approach_to(const BasicBlock* block, const Flow& flow,
-                     const DenseMap<const BasicBlock*, Approach>& approaches) {
-  std::optional<Approach> merged;
-  for (const BasicBlock* from : predecessors(block)) {
-    if (flow.is_back_edge(from, block)) {
-      continue;
-    }
-
-    Approach next = approaches.lookup(from);
-    if (merged) {
-      next.copied_size = std::max(next.copied_size, merged->copied_size);
-      if (next.start != merged->start) {
-        next.start = block;
-        next.copies += merged->copies;
+/// The blocks in which paths from different barriers meet, as at the head of a loop around one.
+std::vector<BasicBlock*> find_confluences(const Flow& flow,
+                                          const SmallPtrSetImpl<const BasicBlock*>& out_of_step) {
+  SmallPtrSet<const Loop*, 8> loops_with_barriers;
+  for (const BasicBlock* block : flow.order()) {
+    if (any_of(make_pointer_range(*block), is_barrier)) {
+      const Loop* loop = flow.loops.getLoopFor(block);
+      while (loop != nullptr && loops_with_barriers.insert(loop).second) {
+        loop = loop->getParentLoop();
       }
     }
-    merged = next;
   }
-  return merged.value_or(Approach());
+
+  // For each block's end: the last barrier or confluence on the way there.
+  DenseMap<const BasicBlock*, const BasicBlock*> origins;
+  std::vector<BasicBlock*> confluences;
+  for (BasicBlock* block : flow.order()) {
+    SmallPtrSet<const BasicBlock*, 4> sources;
+    for (const BasicBlock* from : predecessors(block)) {
+      if (!flow.is_back_edge(from, block)) {
+        sources.insert(origins.lookup(from));
+      }
+    }
+
+    const bool heads_loop = flow.loops.isLoopHeader(block) &&
+                            loops_with_barriers.contains(flow.loops.getLoopFor(block));
+    const Instruction* first = block->getFirstNonPHI();
+    const bool is_confluence = heads_loop || sources.size() > 1;
+    if (is_confluence && !out_of_step.contains(block) && !is_barrier(first) &&
+        !isa<ReturnInst>(first) && !is_dead_end(block)) {
+      confluences.push_back(block);
+    }
+
+    const bool is_origin = is_confluence || any_of(make_pointer_range(*block), is_barrier);
+    origins[block] = is_origin || sources.empty() ? block : *sources.begin();
+  }
+  return confluences;
 }
 
-/// A barrier that may be skipped puts the code after it in two regions, and a run of them makes the
-/// copies grow quadratically. An extra barrier is harmless where threads are in step, and stops it.
-void add_barriers_before_shared_code(const Flow& flow,
-                                     const SmallPtrSetImpl<const BasicBlock*>& out_of_step) {
+/// The code after a confluence would be copied into the region of each path, and a run of them makes
+/// the copies grow quadratically. An extra barrier is harmless where threads are in step.
+void add_barriers_at_confluences(const Flow& flow, const Shapes& shapes, const Shapes& with_races) {
   const auto ahead = flow.leading_to(is_barrier);
-  DenseMap<const BasicBlock*, Approach> approaches;
-  for (BasicBlock* block : flow.order()) {
-    Approach approach = approach_to(block, flow, approaches);
-    approach.copies = std::min(approach.copies, max_shared_size);
-    approach.copied_size += (approach.copies - 1) * block->size();
-
-    const bool may_add = ahead.contains(block) && !out_of_step.contains(block);
-    if (may_add && approach.copied_size > max_shared_size) {
-      Builder builder(&*block->getFirstInsertionPt());
-      tag(call_primitive(builder, Primitive::barrier, builder.getVoidTy()), added_barrier_tag);
+  const bool exited_apart = exits_apart(flow, with_races);
+  std::vector<Instruction*> after_the_last;
+  for (BasicBlock* block : find_confluences(flow, blocks_out_of_step(flow, shapes))) {
+    Builder builder(&*block->getFirstInsertionPt());
+    CallInst* barrier = call_primitive(builder, Primitive::barrier, builder.getVoidTy());
+    tag(barrier, added_barrier_tag);
+    if (!ahead.contains(block)) {
+      after_the_last.push_back(barrier);
     }
+  }
 
-    if (any_of(make_pointer_range(*block), is_barrier)) {
-      approach = {.start = block};
-    }
-    approaches[block] = approach;
+  // Nothing was known of threads' being in step where no barrier lay ahead.
+  if (!after_the_last.empty() && (barrier_out_of_step(flow, with_races) != nullptr ||
+                                  exits_apart(flow, with_races) != exited_apart)) {
+    for_each(after_the_last, std::mem_fn(&Instruction::eraseFromParent));
   }
 }
 
@@ -235,9 +240,15 @@ void check_barriers(Function& function, GroupModel together, Regions& regions) {
   }
 
   const Shapes with_races(flow, together);
+  add_barriers_at_confluences(flow, shapes, with_races);
   regions.exits_apart = exits_apart(flow, with_races);
   regions.may_race_to_barriers = barrier_out_of_step(flow, with_races) != nullptr;
-  add_barriers_before_shared_code(flow, blocks_out_of_step(flow, shapes));
+}
+
+/// Whether one group can run the region for all: it only works out where they go next.
+bool only_steers(Function& region, GroupModel together) {
+  return none_of(instructions(region), is_work) &&
+         Shapes(Flow(region), together).divergent_branches().empty();
 }
 
 }  // namespace
@@ -259,6 +270,10 @@ void split_regions(SimdDraft& draft) {
 
   const auto resumptions = isolate_barriers(function, regions, draft.options.races);
   regions.functions = RegionSplitter(function, resumptions, together, regions).extract_all();
+  for (Function* region : regions.functions) {
+    const bool counts_the_living = regions.exits_apart && region == regions.functions.front();
+    regions.only_steers.push_back(!counts_the_living && only_steers(*region, together));
+  }
   std::exchange(draft.function, nullptr)->eraseFromParent();
 }
 

@@ -110,6 +110,9 @@ Value* Access::store_contiguous(Value* wide) {
   wide = reorder(wide);
   const auto plain = [&] { return lanes_.CreateAlignedStore(wide, address, Align(1)); };
   const auto partial = [&]() -> Value* {
+    if (!is_private_ && !lanes_.has_mask_registers && !is_reversed_ && !lanes_.has_signs(mask_)) {
+      return store_by_registers(wide);
+    }
     Value* active = reorder(lanes_.expand(mask_));
     if (!is_private_ || lanes_.has_mask_registers) {
       return lanes_.CreateMaskedStore(wide, address, Align(1), active);
@@ -129,6 +132,27 @@ Value* Access::store_contiguous(Value* wide) {
   return plain_if_full(plain, partial);
 }
 
+/// Where a bound cuts a group, only one of its registers needs the slow masked store.
+Value* Access::store_by_registers(Value* wide) {
+  constexpr unsigned length = 8;
+  Value* active = lanes_.expand(mask_);
+  for (unsigned lane = 0; lane < lanes_.width; lane += length) {
+    Value* address = lanes_.CreateConstGEP1_64(element_, lowest_address(), lane);
+    const auto part = [&](Value* whole) {
+      return lanes_.CreateShuffleVector(whole, createSequentialMask(lane, length, 0));
+    };
+    const auto plain = [&] { lanes_.CreateAlignedStore(part(wide), address, Align(1)); };
+    const auto masked = [&] {
+      lanes_.CreateMaskedStore(part(wide), address, Align(1), part(active));
+    };
+
+    Value* bits = lanes_.CreateTrunc(lanes_.CreateLShr(mask_, lane), lanes_.getIntNTy(length));
+    lanes_.branch(lanes_.CreateIsNull(lanes_.CreateNot(bits)), plain,
+                  [&] { lanes_.when(lanes_.CreateIsNotNull(bits), masked); });
+  }
+  return nullptr;
+}
+
 Value* Access::gather() {
   const Addresses addresses(values_, pointer_, offset_, is_private_);
   if (size_ >= 4 && !lanes_.has_mask_registers && lanes_.width > 8 && mask_ != lanes_.all_lanes()) {
@@ -138,7 +162,7 @@ Value* Access::gather() {
     return lanes_.CreateMaskedGather(wide_type_, addresses.all(), Align(1), lanes_.expand(mask_),
                                      Constant::getNullValue(wide_type_));
   }
-  return lanes_.each_lane(mask_, addresses.operand(), [&](Value*, ArrayRef<Value*> own) {
+  return lanes_.each_lane_unrolled(mask_, addresses.operand(), [&](Value*, ArrayRef<Value*> own) {
     return lanes_.CreateAlignedLoad(element_, addresses.at(own[0]), Align(1));
   });
 }
@@ -170,7 +194,7 @@ Value* Access::scatter(Value* wide) {
   if (size_ >= 4 && lanes_.has_mask_registers) {
     return lanes_.CreateMaskedScatter(wide, addresses.all(), Align(1), lanes_.expand(mask_));
   }
-  return lanes_.each_lane(
+  return lanes_.each_lane_unrolled(
       mask_, {addresses.operand(), {wide, element_}}, [&](Value*, ArrayRef<Value*> own) {
         return lanes_.CreateAlignedStore(own[1], addresses.at(own[0]), Align(1));
       });

@@ -32,6 +32,7 @@ class Access {
   Value* reorder(Value* wide) { return is_reversed_ ? lanes_.CreateVectorReverse(wide) : wide; }
   Value* load_contiguous();
   Value* store_contiguous(Value* wide);
+  Value* store_by_registers(Value* wide);
   Value* gather();
   Value* gather_by_halves(const Addresses& addresses);
   Value* scatter(Value* wide);

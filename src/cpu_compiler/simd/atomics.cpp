@@ -59,11 +59,14 @@ Value* one_at_a_time(Values& values, Instruction& atomic, Value* mask, Lanes::Op
   for (Value* operand : drop_begin(atomic.operand_values())) {
     operands.push_back(values.operand(operand));
   }
-  return values.lanes.each_lane(mask, operands, [&](Value*, ArrayRef<Value*> scalars) {
+  const auto apply_for_lane = [&](Value*, ArrayRef<Value*> scalars) {
     SmallVector<Value*> own(scalars);
     Value* result = apply(own);
     return atomic.use_empty() ? nullptr : result;
-  });
+  };
+  return atomic.hasMetadata(private_tag)
+             ? values.lanes.each_lane_unrolled(mask, operands, apply_for_lane)
+             : values.lanes.each_lane(mask, operands, apply_for_lane);
 }
 
 /// Applies every lane's update to a private copy, then publishes it with one compare-and-swap.

@@ -84,7 +84,9 @@ class BlockLoop {
 
     const auto found = regions_.runs.find(region);
     const bool has_runs = found != regions_.runs.end() && variant_.layout != abi::Layout::packed;
-    if (!has_runs) {
+    if (regions_.only_steers[region]) {
+      run_group(*regions_.functions[region], rows_.first_group(), lanes_.all_lanes());
+    } else if (!has_runs) {
       rows_.each_group([&](const Place& place) { run_any_group(place); });
     } else if (regions_.has_short_rows) {
       rows_.each_group([&](const Place& place) { run_as_own_run(found->second, place); });
@@ -216,7 +218,7 @@ class BlockLoop {
     });
 
     const bool may_exit = followers_of(code).contains(lanes_.getInt32(0));
-    if (regions_.exits_apart && (region_ == 0 || may_exit)) {
+    if (regions_.exits_apart && (region_ == 0 || may_exit) && !regions_.only_steers[region_]) {
       lanes_.CreateStore(lanes_.read(survivors_), living(place));
     }
   }

@@ -75,6 +75,29 @@ Value* Values::mask_of(Value* condition) {
   return lanes.either(guessed->holds, [&] { return lanes.all_or_none(guessed->base); }, by_lane);
 }
 
+Value* Values::signs_of(Value* condition, unsigned depth) {
+  using namespace PatternMatch;
+  Value* left = nullptr;
+  Value* right = nullptr;
+  if (depth < max_logic_depth && !shapes.is_uniform(condition) &&
+      match(condition, m_LogicalOp(m_Value(left), m_Value(right)))) {
+    left = signs_of(left, depth + 1);
+    right = signs_of(right, depth + 1);
+    return match(condition, m_LogicalAnd()) ? lanes.CreateAnd(left, right)
+                                            : lanes.CreateOr(left, right);
+  }
+
+  Type* word = lanes.getInt32Ty();
+  Value* truth = lanes.CreateFreeze(compact(condition));
+  Value* signs = shapes.is_uniform(condition) ? lanes.splat(lanes.CreateSExt(truth, word))
+                                              : lanes.CreateSExt(truth, lanes.wide_type(word));
+
+  // The fence keeps LLVM from doing the logic on booleans, which AVX2 would pack and unpack.
+  Type* reals = lanes.wide_type(lanes.getFloatTy());
+  return lanes.CreateBitCast(lanes.CreateArithmeticFence(lanes.CreateBitCast(signs, reals), reals),
+                             signs->getType());
+}
+
 Value* Values::mask_of_cuts(Value* condition) {
   using namespace PatternMatch;
   if (shapes.is_uniform(condition)) {

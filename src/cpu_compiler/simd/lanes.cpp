@@ -302,7 +302,7 @@ class Lanes::Spill {
   std::vector<Spill> members_;
 };
 
-Value* Lanes::each_lane(Value* mask, ArrayRef<Operand> operands, LaneBody body) {
+Value* Lanes::collect_lanes(ArrayRef<Operand> operands, LaneBody body, LaneLoop loop) {
   unsigned purpose = 0;
   std::vector<std::optional<Spill>> spills(operands.size());
   for (auto [operand, spill] : zip(operands, spills)) {
@@ -311,30 +311,58 @@ Value* Lanes::each_lane(Value* mask, ArrayRef<Operand> operands, LaneBody body) 
     }
   }
 
-  BasicBlock* loop = new_block();
-  BasicBlock* before = CreateBr(loop)->getParent();
-
-  SetInsertPoint(loop);
-  PHINode* remaining = CreatePHI(getInt32Ty(), 2);
-  Value* lane = CreateBinaryIntrinsic(Intrinsic::cttz, remaining, getTrue());
-  SmallVector<Value*> scalars;
-  for (const auto [operand, spill] : zip(operands, spills)) {
-    scalars.push_back(spill ? spill->read(lane) : operand.value);
-  }
-
   std::optional<Spill> results;
-  if (Value* result = body(lane, scalars); result != nullptr && !result->getType()->isVoidTy()) {
-    results.emplace(*this, result->getType(), purpose).write(lane, result);
+  loop([&](Value* lane) {
+    SmallVector<Value*> scalars;
+    for (const auto [operand, spill] : zip(operands, spills)) {
+      scalars.push_back(spill ? spill->read(lane) : operand.value);
+    }
+
+    Value* result = body(lane, scalars);
+    if (result != nullptr && !result->getType()->isVoidTy()) {
+      if (!results) {
+        results.emplace(*this, result->getType(), purpose);
+      }
+      results->write(lane, result);
+    }
+  });
+  return results ? results->read_all() : nullptr;
+}
+
+Value* Lanes::each_lane(Value* mask, ArrayRef<Operand> operands, LaneBody body) {
+  return collect_lanes(operands, body, [&](function_ref<void(Value*)> visit) {
+    if (mask == all_lanes()) {
+      count_to(getInt32(width), getInt32(1), visit);
+      return;
+    }
+
+    BasicBlock* before = GetInsertBlock();
+    repeat([&] {
+      PHINode* remaining = CreatePHI(getInt32Ty(), 2);
+      visit(CreateBinaryIntrinsic(Intrinsic::cttz, remaining, getTrue()));
+
+      // Clear the lowest bit, and go round while any is left.
+      Value* rest = CreateAnd(remaining, CreateSub(remaining, getInt32(1)));
+      remaining->addIncoming(mask, before);
+      remaining->addIncoming(rest, GetInsertBlock());
+      return CreateIsNotNull(rest);
+    });
+  });
+}
+
+Value* Lanes::each_lane_unrolled(Value* mask, ArrayRef<Operand> operands, LaneBody body) {
+  if (mask != all_lanes()) {
+    return each_lane(mask, operands, body);
   }
 
-  // Clear the lowest bit, and go round while any is left.
-  Value* rest = CreateAnd(remaining, CreateSub(remaining, getInt32(1)));
-  remaining->addIncoming(mask, before);
-  remaining->addIncoming(rest, GetInsertBlock());
-  BasicBlock* after = new_block();
-  CreateCondBr(CreateIsNotNull(rest), loop, after);
-  SetInsertPoint(after);
-  return results ? results->read_all() : nullptr;
+  constexpr unsigned unrolled_lanes = 8;
+  return collect_lanes(operands, body, [&](function_ref<void(Value*)> visit) {
+    count_to(getInt32(width), getInt32(unrolled_lanes), [&](Value* first) {
+      for (unsigned lane = 0; lane < unrolled_lanes; ++lane) {
+        visit(CreateNUWAdd(first, getInt32(lane)));
+      }
+    });
+  });
 }
 
 }  // namespace kp::cpu_compiler

@@ -72,12 +72,16 @@ class Lanes : public Builder {
   /// Loops over the lanes of a mask that is not empty, lowest first, and collects what `body`
   /// returns into a wide value. This is the fallback that can do anything.
   Value* each_lane(Value* mask, ArrayRef<Operand> operands, LaneBody body);
+  /// The same for a body of an instruction or two, which is unrolled if all lanes are active.
+  Value* each_lane_unrolled(Value* mask, ArrayRef<Operand> operands, LaneBody body);
 
   /// Memory for a wide value that is needed only until the next call with this `purpose`.
   AllocaInst* temporary(Type* type, unsigned purpose);
 
  private:
   class Spill;
+  using LaneLoop = function_ref<void(function_ref<void(Value* lane)>)>;
+  Value* collect_lanes(ArrayRef<Operand> operands, LaneBody body, LaneLoop loop);
 
   Function& function_;
   DenseMap<std::pair<Type*, unsigned>, AllocaInst*> temporaries_;

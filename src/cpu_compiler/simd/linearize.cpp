@@ -8,6 +8,9 @@
 namespace kp::cpu_compiler {
 namespace {
 
+/// In instructions. A longer round hides the cost of its mask.
+constexpr unsigned max_copied_loop_size = 100;
+
 class Linearizer {
  public:
   Linearizer(const Flow& flow, Values& values, Group& group,
@@ -41,8 +44,14 @@ class Linearizer {
       inbox.signs = lanes_.variable(lanes_.wide_type(mask->getType()));
     }
     inboxes_[block] = inbox;
-    start_round(inbox, mask);
-    lanes_.CreateBr(inbox.header);
+    BasicBlock* after = lanes_.new_block();
+    if (mask == lanes_.all_lanes() && keeps_lanes_together(*loop)) {
+      run_full_rounds(*loop, inbox);
+      lanes_.CreateBr(after);
+    } else {
+      start_round(inbox, mask);
+      lanes_.CreateBr(inbox.header);
+    }
 
     lanes_.SetInsertPoint(inbox.header);
     Value* staying = shapes_.diverges(loop) ? lanes_.read(inbox.mask) : mask;
@@ -50,6 +59,9 @@ class Linearizer {
       lanes_.keep_signs(staying, lanes_.read(inbox.signs));
     }
     run_block(block, staying);
+    lanes_.CreateBr(after);
+
+    lanes_.SetInsertPoint(after);
     for_each(exits, [&](BasicBlock* exit) { collect(exit, block, loop, mask); });
   }
 
@@ -59,17 +71,38 @@ class Linearizer {
     AllocaInst* mask = nullptr;
     AllocaInst* reached = nullptr;  ///< Unless it is a join, where an empty mask says no.
     BasicBlock* header = nullptr;   ///< Where a back edge jumps to.
+    BasicBlock* full_header = nullptr;  ///< The same, while all lanes are in the loop.
     AllocaInst* signs = nullptr;    ///< For a loop whose mask is best kept in vectors.
   };
 
-  bool diverges_on_data(const Loop* loop) {
-    if (lanes_.has_mask_registers || !shapes_.diverges(loop)) {
-      return false;
-    }
+  const Shapes& usual_shapes() {
     if (!usual_shapes_) {
       usual_shapes_.emplace(flow_, GroupModel::usual_group(lanes_.width));
     }
-    return usual_shapes_->diverges(loop);
+    return *usual_shapes_;
+  }
+
+  bool diverges_on_data(const Loop* loop) {
+    return !lanes_.has_mask_registers && shapes_.diverges(loop) && usual_shapes().diverges(loop);
+  }
+
+  /// Whether lanes part only where an index meets its bound, as in `i = t; i < n; i += step`.
+  bool keeps_lanes_together(const Loop& loop) {
+    unsigned size = 0;
+    for_each(loop.blocks(), [&](const BasicBlock* block) { size += block->size(); });
+    return size <= max_copied_loop_size && loop.isInnermost() && shapes_.diverges(&loop) &&
+           loop.getExitingBlock() == loop.getLoopLatch() && !usual_shapes().diverges(&loop);
+  }
+
+  /// Builds a copy of the loop that needs no mask. It hands over to the other if lanes part.
+  void run_full_rounds(const Loop& loop, Inbox inbox) {
+    inbox.full_header = lanes_.new_block();
+    lanes_.CreateBr(inbox.full_header);
+    lanes_.SetInsertPoint(inbox.full_header);
+
+    std::swap(inboxes_[loop.getHeader()], inbox);
+    run_block(loop.getHeader(), lanes_.all_lanes());
+    inboxes_[loop.getHeader()] = inbox;
   }
 
   void start_round(const Inbox& inbox, Value* mask) {
@@ -253,12 +286,12 @@ class Linearizer {
     const unsigned first = first_side(branch);
     go_round_if_all_stay(branch, 1 - first, mask);
 
-    Value* condition = values_.mask_of(branch.getCondition());
     Value* signs = nullptr;
     if (!lanes_.has_mask_registers && !values_.is_scalar_condition(branch.getCondition())) {
-      signs = lanes_.CreateSExt(lanes_.CreateFreeze(values_.wide(branch.getCondition())),
-                                lanes_.wide_type(mask->getType()));
+      signs = values_.signs_of(branch.getCondition());
     }
+    Value* condition = signs == nullptr ? values_.mask_of(branch.getCondition())
+                                        : lanes_.mask_of(lanes_.CreateIsNeg(signs));
 
     for (const unsigned side : {first, 1 - first}) {
       const auto chosen = [&](Value* value) { return side == 0 ? value : lanes_.CreateNot(value); };
@@ -287,7 +320,8 @@ class Linearizer {
       lanes_.SetInsertPoint(again);
       set_phis(from, to, nullptr);
       start_round(inbox, mask);
-      lanes_.CreateBr(inbox.header);
+      const bool is_full = inbox.full_header != nullptr && mask == lanes_.all_lanes();
+      lanes_.CreateBr(is_full ? inbox.full_header : inbox.header);
       lanes_.SetInsertPoint(after);
       return;
     }

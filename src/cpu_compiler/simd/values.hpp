@@ -28,7 +28,9 @@ class Values {
   std::optional<Guess> guess(Value* value);
   /// The lanes in which `condition` holds. The bits of idle ones mean nothing.
   Value* mask_of(Value* condition);
-  /// Whether that usually takes no vector.
+  /// The same, as the signs of a wide `i32`.
+  Value* signs_of(Value* condition, unsigned depth = 0);
+  /// Whether the mask usually takes no vector.
   bool is_scalar_condition(Value* condition);
 
   /// `form` is the scalar if `value` has a stride, and else the wide form.

@@ -142,6 +142,7 @@ void plan_variants(SimdDraft& draft) {
   check_calls_and_waits(kernel);
 
   draft.variants = choose_variants(kernel);
+  if (const char* w = getenv("KPW"); w && draft.variants[1].layout == Layout::rows) draft.variants[1].width = atoi(w);  // TEMP
   draft.function = copy_as_region(kernel);
 }
 
