@@ -76,6 +76,7 @@ struct Regions {
   std::map<std::size_t, Run> runs;  ///< By region, for those that have one.
   std::vector<Type*> carried;       ///< The type of each slot of `Primitive::carried`.
   std::vector<bool> only_steers;    ///< One group can run it for all.
+  std::vector<bool> runs_alone;     ///< Its threads take turns, as scalar code.
   std::vector<bool> follows_grid_sync;
   std::vector<bool> follows_watched_barrier;  ///< One that the race detector must hear of.
   bool exits_apart = false;  ///< Some threads may exit while others go on to a barrier.
@@ -101,6 +102,7 @@ struct SimdDraft {
   Function* function = nullptr;   ///< The copy, with a region's signature, until it is cut up.
   LocalMemory locals;
   Strip strip;
+  bool has_tiles = false;  ///< Threads have vectors of their own.
   Regions regions;
 
   /// Erases the copy and the regions from the module.

@@ -24,6 +24,7 @@ void check_accesses(Lowering& lowering);
 void check_unwatched(Function& function);
 void add_watch_hints(Lowering& lowering);
 void number_sites(Lowering& lowering);
+void transpose_shared(Lowering& lowering);
 void pass_context(Lowering& lowering);
 void place_shared(Lowering& lowering);
 

@@ -221,9 +221,9 @@ class Interchange {
   }
 
   void add_shared_rounds(Value* has_many_rounds) {
-    Value* starts = holds_for_all(has_many_rounds);
     BasicBlock* before = entry_->getParent();
     BasicBlock* after = SplitBlock(before, entry_);
+    BasicBlock* vote = SplitEdge(before, after);
     if (before == preheader_) {
       preheader_ = after;
     }
@@ -238,23 +238,32 @@ class Interchange {
     remapInstructionsInBlocks(blocks, copies);
     auto* header = cast<BasicBlock>(copies[header_]);
     auto* latch = cast<BasicBlock>(copies[latch_]);
+
+    // The copy's variables move to the vote, and the loop itself goes on from where they stop.
+    for (PHINode& variable : header_->phis()) {
+      cast<PHINode>(copies[&variable])->moveBefore(vote->getTerminator());
+      variable.setIncomingValueForBlock(preheader_, copies[&variable]);
+    }
+
     const auto next = [&](PHINode& variable) {
       return cast<PHINode>(copies[&variable])->getIncomingValueForBlock(latch);
     };
-
-    builder_.SetInsertPoint(before->getTerminator());
-    replace(before->getTerminator(), builder_.CreateCondBr(starts, header, after));
     latch->getTerminator()->eraseFromParent();
     builder_.SetInsertPoint(latch);
-    builder_.CreateCondBr(holds_for_all(goes_on_after(next)), header, after);
+    Value* has_more = goes_on_after(next);
+    builder_.CreateBr(vote);
 
-    // The loop itself goes on from where its copy has stopped.
-    builder_.SetInsertPoint(after, after->begin());
-    for (PHINode& variable : header_->phis()) {
-      PHINode* resumed = builder_.CreatePHI(variable.getType(), 2);
-      resumed->addIncoming(variable.getIncomingValueForBlock(preheader_), before);
-      resumed->addIncoming(next(variable), latch);
-      variable.setIncomingValueForBlock(preheader_, resumed);
+    vote->getTerminator()->eraseFromParent();
+    builder_.SetInsertPoint(vote);
+    PHINode* is_for = builder_.CreatePHI(has_more->getType(), 2);
+    is_for->addIncoming(has_many_rounds, before);
+    is_for->addIncoming(has_more, latch);
+    builder_.CreateCondBr(holds_for_all(is_for), header, after);
+
+    // With these, the branch is taken once, and not by each group.
+    for (BasicBlock* side : {header, after}) {
+      builder_.SetInsertPoint(side, side->begin());
+      tag(call_primitive(builder_, Primitive::barrier, builder_.getVoidTy()), added_barrier_tag);
     }
   }
 
@@ -285,7 +294,7 @@ bool interchange_one(Function& function, SmallPtrSetImpl<const BasicBlock*>& see
 }  // namespace
 
 void interchange_loops(SimdDraft& draft) {
-  if (keeps_order(draft)) {
+  if (keeps_order(draft) || draft.has_tiles) {
     return;
   }
 

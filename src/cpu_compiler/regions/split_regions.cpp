@@ -23,6 +23,21 @@
 namespace kp::cpu_compiler {
 namespace {
 
+/// Whether a region that gets to `block` has hardly anything left to do.
+bool ends_soon(const BasicBlock& block) {
+  constexpr unsigned few_instructions = 3;
+  unsigned count = 0;
+  for (const Instruction& instruction : make_range(block.getFirstNonPHIIt(), block.end())) {
+    if (is_barrier(&instruction) || isa<ReturnInst>(instruction)) {
+      return true;
+    }
+    if (++count > few_instructions) {
+      break;
+    }
+  }
+  return is_dead_end(&block);
+}
+
 /// The blocks in which paths from different barriers meet, as at the head of a loop around one.
 std::vector<BasicBlock*> find_confluences(const Flow& flow,
                                           const SmallPtrSetImpl<const BasicBlock*>& out_of_step) {
@@ -49,10 +64,8 @@ std::vector<BasicBlock*> find_confluences(const Flow& flow,
 
     const bool heads_loop = flow.loops.isLoopHeader(block) &&
                             loops_with_barriers.contains(flow.loops.getLoopFor(block));
-    const Instruction* first = block->getFirstNonPHI();
     const bool is_confluence = heads_loop || sources.size() > 1;
-    if (is_confluence && !out_of_step.contains(block) && !is_barrier(first) &&
-        !isa<ReturnInst>(first) && !is_dead_end(block)) {
+    if (is_confluence && !out_of_step.contains(block) && !ends_soon(*block)) {
       confluences.push_back(block);
     }
 
@@ -245,6 +258,11 @@ void check_barriers(Function& function, GroupModel together, Regions& regions) {
   regions.may_race_to_barriers = barrier_out_of_step(flow, with_races) != nullptr;
 }
 
+bool uses_vector(const Instruction& instruction) {
+  return any_of(instruction.operand_values(),
+                [](const Value* operand) { return operand->getType()->isVectorTy(); });
+}
+
 /// Whether one group can run the region for all: it only works out where they go next.
 bool only_steers(Function& region, GroupModel together) {
   return none_of(instructions(region), is_work) &&
@@ -273,6 +291,7 @@ void split_regions(SimdDraft& draft) {
   for (Function* region : regions.functions) {
     const bool counts_the_living = regions.exits_apart && region == regions.functions.front();
     regions.only_steers.push_back(!counts_the_living && only_steers(*region, together));
+    regions.runs_alone.push_back(draft.has_tiles && any_of(instructions(*region), uses_vector));
   }
   std::exchange(draft.function, nullptr)->eraseFromParent();
 }

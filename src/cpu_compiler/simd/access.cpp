@@ -72,7 +72,12 @@ Value* Access::choose(Path contiguous, Path strided, Path scattered) {
       lanes_.CreateICmpEQ(guess_->stride, lanes_.getInt64(is_reversed_ ? -size_ : size_));
   const bool allows_idle_lanes = is_private_ || can_mask_;
   Value* holds = allows_idle_lanes ? guess_->holds : holds_for_all;
-  return lanes_.either(lanes_.both(is_unit, holds), contiguous, scattered);
+  const auto apart = [&] {
+    const bool is_worth_it = stride == nullptr && mask_ == lanes_.all_lanes() &&
+                             !lanes_.has_mask_registers;
+    return is_worth_it ? lanes_.either(guess_->holds, strided, scattered) : scattered();
+  };
+  return lanes_.either(lanes_.both(is_unit, holds), contiguous, apart);
 }
 
 /// On AMD processors AVX2's masked stores are slow, and any masked access that misses the cache
@@ -82,8 +87,15 @@ Value* Access::plain_if_full(Path plain, Path partial) {
 }
 
 Value* Access::lane_address(unsigned lane) {
-  const std::int64_t stride = lane == 0 ? 0 : cast<ConstantInt>(guess_->stride)->getSExtValue();
-  return lanes_.CreatePtrAdd(guess_->base, lanes_.getInt64(offset_ + lane * stride));
+  if (lane == 0) {
+    return lanes_.CreatePtrAdd(guess_->base, lanes_.getInt64(offset_));
+  }
+
+  // Few multiples of the stride, so that they stay in registers if it is not a constant.
+  constexpr unsigned run_of_lanes = 4;
+  const unsigned steps = (lane - 1) % run_of_lanes + 1;
+  return lanes_.CreatePtrAdd(lane_address(lane - steps),
+                             lanes_.CreateMul(guess_->stride, lanes_.getInt64(steps)));
 }
 
 Value* Access::lowest_address() {

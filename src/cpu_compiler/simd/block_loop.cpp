@@ -209,13 +209,18 @@ class BlockLoop {
     Group group(lanes_, variant_, place, carried_);
 
     lanes_.CreateStore(lanes_.getInt32(0), survivors_);
-    linearize(flow, values, group, mask, [&](ConstantInt* next, Value* arriving) {
+    const auto leave = [&](ConstantInt* next, Value* arriving) {
       if (!next->isZero()) {
-        lanes_.CreateStore(arriving, survivors_);
+        lanes_.CreateStore(lanes_.CreateOr(lanes_.read(survivors_), arriving), survivors_);
         lanes_.CreateStore(lanes_.CreateOr(lanes_.read(next_), next), next_);
         lanes_.CreateStore(lanes_.CreateAnd(lanes_.read(common_bits_), next), common_bits_);
       }
-    });
+    };
+    if (regions_.runs_alone[region_]) {
+      run_lone_threads(code, values, group, mask, leave);
+    } else {
+      linearize(flow, values, group, mask, leave);
+    }
 
     const bool may_exit = followers_of(code).contains(lanes_.getInt32(0));
     if (regions_.exits_apart && (region_ == 0 || may_exit) && !regions_.only_steers[region_]) {

@@ -11,13 +11,6 @@ namespace {
 
 constexpr unsigned max_logic_depth = 4;
 
-/// A comparison of a value that has stride 1 with a uniform bound.
-struct Cut {
-  CmpInst::Predicate predicate;
-  Value* line;
-  Value* bound;
-};
-
 std::optional<Cut> as_cut(Value* condition, const Shapes& shapes) {
   auto* comparison = dyn_cast<ICmpInst>(condition);
   if (comparison == nullptr || !comparison->getOperand(0)->getType()->isIntegerTy(32)) {
@@ -120,16 +113,30 @@ Value* Values::mask_of_cuts(Value* condition) {
     return cut->predicate == CmpInst::ICMP_EQ ? equal : lanes.CreateXor(equal, lanes.all_lanes());
   }
 
-  // `>=` and `>` choose the lanes that `<` and `<=` leave.
-  const bool chooses_lowest = ICmpInst::isLT(cut->predicate) || ICmpInst::isLE(cut->predicate);
-  const bool is_signed = CmpInst::isSigned(cut->predicate);
-  Value* count = lanes.CreateSub(extended_scalar(cut->bound, lanes.getInt64Ty(), is_signed),
-                                 extended_scalar(cut->line, lanes.getInt64Ty(), is_signed));
-  if (CmpInst::isStrictPredicate(cut->predicate) != chooses_lowest) {
-    count = lanes.CreateAdd(count, lanes.getInt64(1));
+  Value* lowest = lowest_lanes(lanes, lanes_below(*cut));
+  return cut->chooses_lowest() ? lowest : lanes.CreateXor(lowest, lanes.all_lanes());
+}
+
+/// As an `i64`, which may be negative or more than the width.
+Value* Values::lanes_below(const Cut& cut) {
+  const bool is_signed = CmpInst::isSigned(cut.predicate);
+  Value* count = lanes.CreateSub(extended_scalar(cut.bound, lanes.getInt64Ty(), is_signed),
+                                 extended_scalar(cut.line, lanes.getInt64Ty(), is_signed));
+  const bool includes_bound = CmpInst::isStrictPredicate(cut.predicate) != cut.chooses_lowest();
+  return includes_bound ? lanes.CreateAdd(count, lanes.getInt64(1)) : count;
+}
+
+Value* Values::all_have(Value* condition, bool outcome) {
+  const std::optional<Cut> cut = as_cut(condition, shapes);
+  if (cut && !CmpInst::isEquality(cut->predicate)) {
+    return outcome == cut->chooses_lowest()
+               ? lanes.CreateICmpSGE(lanes_below(*cut), lanes.getInt64(lanes.width))
+               : lanes.CreateICmpSLE(lanes_below(*cut), lanes.getInt64(0));
   }
-  Value* lowest = lowest_lanes(lanes, count);
-  return chooses_lowest ? lowest : lanes.CreateXor(lowest, lanes.all_lanes());
+
+  const std::optional<Guess> guessed = guess(condition);
+  return guessed ? lanes.both(guessed->holds, outcome ? guessed->base : lanes.CreateNot(guessed->base))
+                 : nullptr;
 }
 
 }  // namespace kp::cpu_compiler

@@ -80,6 +80,17 @@ Value* Group::answer(const CallInst& call) {
   }
 }
 
+Value* Group::answer_for_lane(const CallInst& call, Value* lane) {
+  switch (primitive_of(&call)) {
+    case Primitive::thread_index:
+      return index_of_lane(axis_of(&call), lane);
+    case Primitive::scratch:
+      return lanes_.CreatePtrAdd(answer(call), lanes_.CreateNUWMul(lane, call.getArgOperand(1)));
+    default:
+      return answer(call);
+  }
+}
+
 void Group::widen_call(Values& values, CallInst& call, Value* mask) {
   if (Value* result = answer(call)) {
     return values.define(&call, result);

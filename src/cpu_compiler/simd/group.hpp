@@ -30,6 +30,8 @@ class Group {
 
   /// Widens a call of any kind.
   void widen_call(Values& values, CallInst& call, Value* mask);
+  /// The result, for one lane, of a primitive that asks where a thread is; null for other calls.
+  Value* answer_for_lane(const CallInst& call, Value* lane);
 
  private:
   Value* lane_indices(unsigned axis);

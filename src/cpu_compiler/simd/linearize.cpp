@@ -270,22 +270,33 @@ class Linearizer {
                : 0;
   }
 
-  /// In all rounds but its last, a loop over indices keeps all its lanes, and needs no new mask.
-  void go_round_if_all_stay(const BranchInst& branch, unsigned side, Value* mask) {
-    BasicBlock* header = branch.getSuccessor(side);
-    const std::optional<Guess> guess = values_.guess(branch.getCondition());
-    if (!guess || !flow_.is_back_edge(branch.getParent(), header)) {
+  /// The lanes of a loop over indices usually stay together, and then leave together.
+  void branch_divergently(const BranchInst& branch, Value* mask) {
+    const BasicBlock* from = branch.getParent();
+    const unsigned first = first_side(branch);
+    BasicBlock* header = branch.getSuccessor(1 - first);
+    const bool is_latch = flow_.is_back_edge(from, header) &&
+                          inboxes_.lookup(branch.getSuccessor(first)).mask != nullptr;
+    Value* all_stay = is_latch
+                          ? values_.all_have(branch.getCondition(), first == 1)
+                          : nullptr;
+    if (all_stay == nullptr) {
+      take_both_sides(branch, first, mask);
       return;
     }
 
-    Value* stays = side == 0 ? guess->base : lanes_.CreateNot(guess->base);
-    follow(branch.getParent(), header, mask, lanes_.both(guess->holds, stays));
+    follow(from, header, mask, all_stay);
+    if (mask != lanes_.all_lanes()) {
+      take_both_sides(branch, first, mask);
+      return;
+    }
+    lanes_.branch(
+        values_.all_have(branch.getCondition(), first == 0),
+        [&] { follow(from, branch.getSuccessor(first), mask, lanes_.getTrue()); },
+        [&] { take_both_sides(branch, first, mask); }, Lanes::Odds::usually);
   }
 
-  void branch_divergently(const BranchInst& branch, Value* mask) {
-    const unsigned first = first_side(branch);
-    go_round_if_all_stay(branch, 1 - first, mask);
-
+  void take_both_sides(const BranchInst& branch, unsigned first, Value* mask) {
     Value* signs = nullptr;
     if (!lanes_.has_mask_registers && !values_.is_scalar_condition(branch.getCondition())) {
       signs = values_.signs_of(branch.getCondition());

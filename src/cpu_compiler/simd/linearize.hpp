@@ -19,4 +19,8 @@ namespace kp::cpu_compiler {
 void linearize(const Flow& flow, Values& values, Group& group, Value* mask,
                function_ref<void(ConstantInt*, Value*)> leave);
 
+/// Does the same without widening, for one lane after another.
+void run_lone_threads(Function& region, Values& values, Group& group, Value* mask,
+                      function_ref<void(ConstantInt*, Value*)> leave);
+
 }  // namespace kp::cpu_compiler

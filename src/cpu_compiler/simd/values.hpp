@@ -11,6 +11,18 @@
 
 namespace kp::cpu_compiler {
 
+/// A comparison of a value that has stride 1 with a uniform bound.
+struct Cut {
+  CmpInst::Predicate predicate;
+  Value* line;
+  Value* bound;
+
+  /// `>=` and `>` choose the lanes that `<` and `<=` leave.
+  [[nodiscard]] bool chooses_lowest() const {
+    return ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate);
+  }
+};
+
 /// A value with a stride is kept as a scalar, that of lane 0. A varying one is kept wide, and may
 /// have a guess as well. Wide forms that may never be needed are built where they are asked for.
 class Values {
@@ -28,7 +40,10 @@ class Values {
   std::optional<Guess> guess(Value* value);
   /// The lanes in which `condition` holds. The bits of idle ones mean nothing.
   Value* mask_of(Value* condition);
-  /// The same, as the signs of a wide `i32`.
+  /// An `i1` that is true only if `condition` has this `outcome` in all lanes, as it usually has if
+  /// they agree. Null if only a vector can tell.
+  Value* all_have(Value* condition, bool outcome);
+  /// The mask, as the signs of a wide `i32`.
   Value* signs_of(Value* condition, unsigned depth = 0);
   /// Whether the mask usually takes no vector.
   bool is_scalar_condition(Value* condition);
@@ -45,6 +60,7 @@ class Values {
 
  private:
   Value* mask_of_cuts(Value* condition);
+  Value* lanes_below(const Cut& cut);
   Value* compute_scalar(Instruction& instruction);
   Value* extended_scalar(Value* value, Type* type, bool is_signed);
   std::optional<Guess> compute_guess(Instruction& instruction);

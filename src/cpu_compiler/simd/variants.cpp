@@ -3,6 +3,7 @@
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/passes/passes.hpp"
+#include "cpu_compiler/regions/regions.hpp"
 #include "cpu_compiler/simd/block_loop.hpp"
 #include "cpu_compiler/simple/simple.hpp"
 
@@ -13,7 +14,6 @@ using abi::InstructionSet;
 using abi::Layout;
 
 // In instructions, after inlining.
-constexpr unsigned long_kernel = 400;
 constexpr unsigned very_long_kernel = 2000;
 
 bool has(Function& function, function_ref<bool(const Instruction*)> test) {
@@ -142,7 +142,6 @@ void plan_variants(SimdDraft& draft) {
   check_calls_and_waits(kernel);
 
   draft.variants = choose_variants(kernel);
-  if (const char* w = getenv("KPW"); w && draft.variants[1].layout == Layout::rows) draft.variants[1].width = atoi(w);  // TEMP
   draft.function = copy_as_region(kernel);
 }
 

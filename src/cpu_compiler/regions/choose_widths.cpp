@@ -1,0 +1,108 @@
+// Chooses how many lanes each variant has. Several registers to a value hide latency and share the
+// scalar work, until a loop needs more registers than there are.
+//
+//     for (...) sum += x[i];           1 value goes round:      32 lanes
+//     while (...) { x, y = f(x, y) }   about 8, with its mask:  16 lanes for AVX2, 32 for AVX-512
+//
+// Assumes: the kernel is cut into regions, and its variants are those of `plan_variants`.
+// Guarantees: groups that have to be warps stay so, and every block that had a variant still has.
+#include "cpu_compiler/analysis/shapes.hpp"
+#include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/regions/regions.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+using abi::InstructionSet;
+
+/// In instructions. Only such a kernel is worth a further variant for rows of 32 threads.
+constexpr unsigned short_kernel = 200;
+/// For the values that a round only has for a moment.
+constexpr unsigned temporaries = 2;
+
+/// Register pressure, in 32-bit values for each lane. One that is only read counts half, as an
+/// instruction can take it from memory.
+unsigned pressure_in(const Loop& loop, const Shapes& shapes) {
+  const auto words_of = [&](const Value* value) -> unsigned {
+    return shapes.stride(value) ? 0 : divideCeil(value->getType()->getScalarSizeInBits(), 32);
+  };
+
+  unsigned written = temporaries;
+  for_each(loop.getHeader()->phis(), [&](const PHINode& phi) { written += words_of(&phi); });
+  if (shapes.diverges(&loop)) {
+    SmallVector<BasicBlock*> exits;
+    loop.getUniqueExitBlocks(exits);
+    for (const BasicBlock* exit : exits) {
+      written += 1 + std::ranges::distance(exit->phis());
+    }
+  }
+
+  SmallPtrSet<const Value*, 16> seen;
+  unsigned read = 0;
+  for (const BasicBlock* block : loop.blocks()) {
+    for (const Instruction& instruction : make_range(block->getFirstNonPHIIt(), block->end())) {
+      for (const Value* operand : instruction.operand_values()) {
+        read += loop.isLoopInvariant(operand) && seen.insert(operand).second ? words_of(operand) : 0;
+      }
+    }
+  }
+  return written + read / 2;
+}
+
+unsigned highest_pressure(const Regions& regions) {
+  unsigned highest = 0;
+  for (const auto [region, runs_alone] : zip(regions.functions, regions.runs_alone)) {
+    const Flow flow(*region);
+    if (runs_alone || flow.loops.empty()) {
+      continue;
+    }
+    const Shapes shapes(flow, GroupModel::usual_group());
+    for (const Loop* loop : flow.loops.getLoopsInPreorder()) {
+      highest = std::max(highest, loop->isInnermost() ? pressure_in(*loop, shapes) : 0);
+    }
+  }
+  return highest;
+}
+
+/// A few spills cost less than the latency that a narrower group would leave unhidden.
+unsigned widest_that_fits(unsigned pressure, InstructionSet instruction_set) {
+  const bool has_avx512 = instruction_set == InstructionSet::avx512;
+  const unsigned words = has_avx512 ? 32 * 16 : 16 * 8;
+  if (pressure * 32 <= words * 3 / 2) {
+    return 32;
+  }
+  return has_avx512 || pressure * 16 <= words * 2 ? 16 : 8;
+}
+
+}  // namespace
+
+void choose_widths(SimdDraft& draft) {
+  std::vector<Variant>& variants = draft.variants;
+  if (variants.front().layout != abi::Layout::rows || draft.options.races) {
+    return;
+  }
+
+  unsigned size = 0;
+  for_each(draft.regions.functions, [&](Function* region) { size += region->getInstructionCount(); });
+  const unsigned pressure = highest_pressure(draft.regions);
+  const unsigned shortest = variants.back().shortest_row;
+
+  // Fused rows are long, whatever the block's shape.
+  if (draft.strip.fuses_rows && variants.size() > 2) {
+    variants.pop_back();
+    for (Variant& variant : variants) {
+      variant.width = size < long_kernel ? 32 : 16;
+      variant.shortest_row = shortest;
+    }
+  }
+
+  for (Variant& variant : variants) {
+    variant.width = std::min(variant.width, widest_that_fits(pressure, variant.instruction_set));
+  }
+  if (variants.size() > 2 && variants[1].width == variants[2].width) {
+    variants.erase(variants.begin() + 1);
+  }
+  if (const char* w = getenv("KPW")) variants[1].width = atoi(w);  // TEMP
+}
+
+}  // namespace kp::cpu_compiler

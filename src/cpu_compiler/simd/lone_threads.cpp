@@ -1,0 +1,52 @@
+// Runs a region for one thread after another, as scalar code. That suits a region in which each
+// thread fills the vector registers on its own: see regions/pack_tiles.cpp.
+//
+//     sums += a * b;      =>      for each active lane: sums[lane] += a[lane] * b[lane];
+#include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/simd/linearize.hpp"
+
+namespace kp::cpu_compiler {
+
+void run_lone_threads(Function& region, Values& values, Group& group, Value* mask,
+                      function_ref<void(ConstantInt*, Value*)> leave) {
+  Lanes& lanes = values.lanes;
+  Function* entry = lanes.GetInsertBlock()->getParent();
+  lanes.each_lane(mask, {}, [&](Value* lane, ArrayRef<Value*>) {
+    ValueToValueMapTy copies;
+    for (Argument& parameter : region.args()) {
+      copies[&parameter] = values.scalar(&parameter);
+    }
+    SmallVector<BasicBlock*> blocks;
+    for (BasicBlock& block : region) {
+      blocks.push_back(CloneBasicBlock(&block, copies, "", entry));
+      copies[&block] = blocks.back();
+    }
+    remapInstructionsInBlocks(blocks, copies);
+
+    const DebugLoc location = lanes.getCurrentDebugLocation();
+    BasicBlock* done = lanes.new_block();
+    lanes.CreateBr(blocks.front());
+    for (BasicBlock* block : blocks) {
+      for (Instruction* instruction : to_vector(make_pointer_range(*block))) {
+        instruction->setDebugLoc(location);
+        instruction->setMetadata(LLVMContext::MD_loop, nullptr);
+        instruction->dropDbgRecords();
+        lanes.SetInsertPoint(instruction);
+
+        const auto* call = dyn_cast<CallInst>(instruction);
+        if (Value* answer = call == nullptr ? nullptr : group.answer_for_lane(*call, lane)) {
+          replace(instruction, answer);
+        } else if (isa<ReturnInst>(instruction)) {
+          leave(cast<ConstantInt>(instruction->getOperand(0)),
+                lanes.CreateShl(lanes.getInt32(1), lane));
+          replace(instruction, lanes.CreateBr(done));
+        }
+      }
+    }
+
+    lanes.SetInsertPoint(done);
+    return nullptr;
+  });
+}
+
+}  // namespace kp::cpu_compiler
