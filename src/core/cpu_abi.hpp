@@ -233,7 +233,7 @@ struct Variant {
 };
 
 inline constexpr std::uint32_t max_strip_threads = 4096;
-/// Each block of a strip has its shared memory at a multiple of this, with as much again between.
+/// Each block of a strip has its shared memory at the next multiple of this.
 inline constexpr std::uint32_t strip_shared_alignment = 1024;
 
 inline constexpr std::uint32_t kernel_checked = 1;

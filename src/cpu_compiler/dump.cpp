@@ -128,6 +128,9 @@ std::vector<Function*> working_functions(const SimdDraft& draft) {
   for (const auto& [region, run] : draft.regions.runs) {
     functions.insert(functions.end(), {run.extent, run.body});
   }
+  for (const auto& [region, jam] : draft.regions.jams) {
+    functions.push_back(jam.body);
+  }
   return functions;
 }
 

@@ -105,4 +105,24 @@ SmallPtrSet<const BasicBlock*, 32> Flow::leading_to(bool (*test)(const Value*)) 
   return found;
 }
 
+SmallPtrSet<const Loop*, 8> Flow::loops_around(bool (*test)(const Value*)) const {
+  SmallPtrSet<const Loop*, 8> found;
+  for (const BasicBlock* block : order_) {
+    const Loop* loop = any_of(make_pointer_range(*block), test) ? loops.getLoopFor(block) : nullptr;
+    while (loop != nullptr && found.insert(loop).second) {
+      loop = loop->getParentLoop();
+    }
+  }
+  return found;
+}
+
+Value* increment_of(const PHINode& variable, const Loop& loop) {
+  using namespace PatternMatch;
+  Value* step = nullptr;
+  Value* next = variable.getIncomingValueForBlock(loop.getLoopLatch());
+  return match(next, m_c_Add(m_Specific(&variable), m_Value(step))) && loop.isLoopInvariant(step)
+             ? step
+             : nullptr;
+}
+
 }  // namespace kp::cpu_compiler

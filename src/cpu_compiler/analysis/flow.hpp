@@ -43,6 +43,8 @@ class Flow {
                               function_ref<bool(const BasicBlock*)> matters) const;
   /// The blocks from which an instruction that passes `test` can be reached.
   [[nodiscard]] SmallPtrSet<const BasicBlock*, 32> leading_to(bool (*test)(const Value*)) const;
+  /// The loops that hold such an instruction, at any depth.
+  [[nodiscard]] SmallPtrSet<const Loop*, 8> loops_around(bool (*test)(const Value*)) const;
 
   const DominatorTree dominators;
   const LoopInfo loops;
@@ -51,6 +53,9 @@ class Flow {
   std::vector<BasicBlock*> order_;
   DenseMap<const BasicBlock*, unsigned> positions_;
 };
+
+/// What a round adds to `variable`, if that is always the same; otherwise null.
+Value* increment_of(const PHINode& variable, const Loop& loop);
 
 /// Whether the launch fails if any lane gets here.
 inline bool is_dead_end(const BasicBlock* block) {

@@ -145,13 +145,22 @@ llvm::Value* roughen_division(llvm::IRBuilder<>& /*builder*/, llvm::Instruction&
 
 llvm::Value* roughen_root(llvm::IRBuilder<>& builder, llvm::Instruction& old) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&old);
-  if (call == nullptr || call->getCalledOperand()->getName() != "sqrtf") {
+  const llvm::StringRef name = call == nullptr ? "" : call->getCalledOperand()->getName();
+  if (name != "sqrtf" && name != "rsqrtf") {
     return nullptr;
   }
+
   llvm::CallInst* root =
       builder.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, call->getArgOperand(0));
   root->setHasApproxFunc(true);
-  return root;
+  if (name == "sqrtf") {
+    return root;
+  }
+
+  auto* reciprocal = llvm::cast<llvm::Instruction>(
+      builder.CreateFDiv(llvm::ConstantFP::get(root->getType(), 1), root));
+  reciprocal->setHasApproxFunc(true);
+  return reciprocal;
 }
 
 }  // namespace

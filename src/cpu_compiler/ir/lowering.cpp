@@ -29,6 +29,9 @@ void SimdDraft::discard_functions() {
     run.extent->eraseFromParent();
     run.body->eraseFromParent();
   }
+  for (const auto& [region, jam] : std::exchange(regions.jams, {})) {
+    jam.body->eraseFromParent();
+  }
 }
 
 bool points_only_to(const Value* pointer, function_ref<bool(const Value*)> test) {

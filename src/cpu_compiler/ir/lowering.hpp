@@ -67,6 +67,12 @@ struct Run {
   Function* body = nullptr;  ///< Stands in for the region.
 };
 
+/// A region's code for several rows at once. See regions/jam_rows.cpp.
+struct Jam {
+  Function* body = nullptr;
+  unsigned rows = 0;
+};
+
 /// A kernel cut at its barriers.
 struct Regions {
   /// Each is `i32(ptr context, ptr tally, i32 last_tally)`. It runs one thread from the start, or
@@ -74,6 +80,7 @@ struct Regions {
   /// A counting barrier adds to `tally`, and the next region gets the total.
   std::vector<Function*> functions;
   std::map<std::size_t, Run> runs;  ///< By region, for those that have one.
+  std::map<std::size_t, Jam> jams;
   std::vector<Type*> carried;       ///< The type of each slot of `Primitive::carried`.
   std::vector<bool> only_steers;    ///< One group can run it for all.
   std::vector<bool> runs_alone;     ///< Its threads take turns, as scalar code.

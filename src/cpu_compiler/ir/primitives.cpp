@@ -53,6 +53,9 @@ constexpr auto primitive_table = std::to_array<PrimitiveRow>({
     {Primitive::width, "kp.width", Reach::pure},
     {Primitive::carried, "kp.carried", Reach::pure},
     {Primitive::run_start, "kp.run_start", Reach::pure},
+    {Primitive::row_scratch, "kp.row_scratch", Reach::pure},
+    {Primitive::prefetch, "kp.prefetch", Reach::thread},
+    {Primitive::estimate_rsqrt, "kp.estimate_rsqrt", Reach::pure},
 });
 
 const PrimitiveRow& row_of(Primitive primitive) {

@@ -65,6 +65,13 @@ enum class Primitive : std::uint8_t {
   carried,
   /// `i32()`: the `threadIdx.x` at which the current run starts. See regions/find_runs.cpp.
   run_start,
+  /// `i64()`: the bytes from a group's scratch memory to that of the group in the next row.
+  row_scratch,
+  /// `void(address, distance, stride)`: fetches what lies `distance` bytes beyond the lanes'
+  /// addresses, which probably have this stride.
+  prefetch,
+  /// `float(x)`: the processor's estimate of `1 / sqrt(x)`.
+  estimate_rsqrt,
 };
 
 /// How far the effect of a primitive reaches.

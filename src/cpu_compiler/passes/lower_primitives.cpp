@@ -8,6 +8,7 @@
 // volatile accesses; the latter keeps a warp in step, which older code relies on. Atomics on
 // private memory are plain operations, since one processor runs the whole block.
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "cpu_compiler/ir/primitives.hpp"
@@ -137,6 +138,8 @@ class PrimitiveLowering {
         return service(offsetof(Services, check), type, operands);
       case Primitive::check_guarded:
         return service(offsetof(Services, check_guarded), type, operands);
+      case Primitive::estimate_rsqrt:
+        return estimate_rsqrt(operands[0]);
       case Primitive::keep:
         return nullptr;
       case Primitive::watch:
@@ -171,6 +174,12 @@ class PrimitiveLowering {
     } else if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
       lowerAtomicCmpXchgInst(swap);
     }
+  }
+
+  Value* estimate_rsqrt(Value* x) {
+    Value* vector = builder_.CreateVectorSplat(4, x);
+    vector = builder_.CreateIntrinsic(vector->getType(), Intrinsic::x86_sse_rsqrt_ps, vector);
+    return builder_.CreateExtractElement(vector, std::uint64_t{0});
   }
 
   Value* component(std::size_t field, unsigned axis) {

@@ -17,6 +17,7 @@ void trace_garbage(Lowering& lowering);
 void drop_unsupported(Lowering& lowering);
 void refuse_unsupported(Lowering& lowering);
 void name_traps(Function& function);
+void estimate_roots(Function& function);
 void fuse_multiply_add(Function& function);
 void flush_denormals(Lowering& lowering);
 void mark_waits(Function& function);

@@ -102,6 +102,16 @@ void choose_widths(SimdDraft& draft) {
   if (variants.size() > 2 && variants[1].width == variants[2].width) {
     variants.erase(variants.begin() + 1);
   }
+
+  // Rows of 32 are as common as rows of 16.
+  const bool has_room = widest_that_fits(pressure, InstructionSet::avx2) == 32;
+  if (variants.size() > 2 && size < short_kernel && has_room) {
+    constexpr unsigned over_sixteen = 17;
+    Variant wider = variants[1];
+    wider.width = 32;
+    wider.shortest_row = over_sixteen;
+    variants.insert(variants.begin() + 1, wider);
+  }
   if (const char* w = getenv("KPW")) variants[1].width = atoi(w);  // TEMP
 }
 

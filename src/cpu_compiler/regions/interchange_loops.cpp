@@ -35,16 +35,6 @@ constexpr unsigned max_varying_variables = 4;
 constexpr unsigned max_loops = 2;
 constexpr unsigned max_estimate_depth = 12;
 
-/// What a round adds to `variable`, if that is always the same; otherwise null.
-Value* increment_of(const PHINode& variable, const Loop& loop) {
-  using namespace PatternMatch;
-  Value* step = nullptr;
-  Value* next = variable.getIncomingValueForBlock(loop.getLoopLatch());
-  return match(next, m_c_Add(m_Specific(&variable), m_Value(step))) && loop.isLoopInvariant(step)
-             ? step
-             : nullptr;
-}
-
 std::uint64_t usual_magnitude(const Value* value) {
   value = without_extension(value);
   if (const auto* constant = dyn_cast<ConstantInt>(value)) {

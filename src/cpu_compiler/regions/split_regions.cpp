@@ -41,15 +41,7 @@ bool ends_soon(const BasicBlock& block) {
 /// The blocks in which paths from different barriers meet, as at the head of a loop around one.
 std::vector<BasicBlock*> find_confluences(const Flow& flow,
                                           const SmallPtrSetImpl<const BasicBlock*>& out_of_step) {
-  SmallPtrSet<const Loop*, 8> loops_with_barriers;
-  for (const BasicBlock* block : flow.order()) {
-    if (any_of(make_pointer_range(*block), is_barrier)) {
-      const Loop* loop = flow.loops.getLoopFor(block);
-      while (loop != nullptr && loops_with_barriers.insert(loop).second) {
-        loop = loop->getParentLoop();
-      }
-    }
-  }
+  const auto loops_with_barriers = flow.loops_around(is_barrier);
 
   // For each block's end: the last barrier or confluence on the way there.
   DenseMap<const BasicBlock*, const BasicBlock*> origins;

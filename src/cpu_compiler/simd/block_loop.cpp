@@ -82,6 +82,21 @@ class BlockLoop {
     lanes_.CreateStore(lanes_.getInt32(0), next_);
     lanes_.CreateStore(lanes_.getInt32(~0U), common_bits_);
 
+    const auto jam = regions_.jams.find(region);
+    if (jam == regions_.jams.end()) {
+      run_unjammed(region);
+      return;
+    }
+
+    const auto run_jam = [&](const Place& place) {
+      run_group(*jam->second.body, place, lanes_.all_lanes());
+    };
+    lanes_.branch(
+        rows_.come_in_bands(jam->second.rows), [&] { rows_.each_band(jam->second.rows, run_jam); },
+        [&] { run_unjammed(region); }, Lanes::Odds::usually);
+  }
+
+  void run_unjammed(std::size_t region) {
     const auto found = regions_.runs.find(region);
     const bool has_runs = found != regions_.runs.end() && variant_.layout != abi::Layout::packed;
     if (regions_.only_steers[region]) {
@@ -148,10 +163,7 @@ class BlockLoop {
       lanes_.repeat([&] {
         Value* first = lanes_.read(x);
         const Place place = rows_.full_group(row, first, start);
-        if (may_have_exited()) {
-          lanes_.leave_unless(lanes_.every(lanes_.CreateLoad(word_, living(place))), lone_group);
-        }
-        run_group(*run.body, place, lanes_.all_lanes());
+        run_living(*run.body, place);
 
         Value* following = after_group(first);
         lanes_.CreateStore(following, x);
@@ -184,8 +196,9 @@ class BlockLoop {
                                lanes_.getInt64(variant_.scratch_bytes - living_mask_bytes));
   }
 
-  void run_any_group(const Place& place) {
-    Function& code = *regions_.functions[region_];
+  void run_any_group(const Place& place) { run_living(*regions_.functions[region_], place); }
+
+  void run_living(Function& code, const Place& place) {
     if (!may_have_exited()) {
       run_group(code, place, place.occupied);
       return;

@@ -4,6 +4,7 @@
 //     a = points[t].x;
 //     b = points[t].y;      =>      one bundle of three members, at &points[t]
 //     c = points[t].z;
+#include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/simd/memory.hpp"
 
 namespace kp::cpu_compiler {
@@ -71,6 +72,10 @@ DenseMap<const Instruction*, Bundle> find_bundles(BasicBlock& block, const Value
   SmallVector<const Instruction*> open_loads;
   const Instruction* open_store = nullptr;
   for (Instruction& instruction : block) {
+    if (primitive_of(&instruction) == Primitive::prefetch) {
+      continue;
+    }
+
     const Instruction* previous_store = open_store;
     if (instruction.mayReadOrWriteMemory()) {
       open_store = nullptr;

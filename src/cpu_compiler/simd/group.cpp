@@ -1,8 +1,45 @@
 #include "cpu_compiler/simd/group.hpp"
 
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
+
 #include "cpu_compiler/ir/primitives.hpp"
 
 namespace kp::cpu_compiler {
+namespace {
+
+/// A wrong address does no harm, so a guess is not even tested.
+void widen_prefetch(Values& values, CallInst& call) {
+  Lanes& lanes = values.lanes;
+  const std::optional<Guess> address = values.guess(call.getArgOperand(0));
+  const std::optional<Guess> distance = values.guess(call.getArgOperand(1));
+  if (!address || !distance) {
+    return;
+  }
+
+  constexpr unsigned line_bytes = 64;
+  const unsigned bytes = lanes.width * cast<ConstantInt>(call.getArgOperand(2))->getZExtValue();
+  Value* first = lanes.CreatePtrAdd(address->base, distance->base);
+  for (unsigned offset = 0; offset < bytes; offset += line_bytes) {
+    // For reading data, into the second-level cache.
+    lanes.CreateIntrinsic(Intrinsic::prefetch, lanes.getPtrTy(),
+                          {lanes.CreatePtrAdd(first, lanes.getInt64(offset)), lanes.getInt32(0),
+                           lanes.getInt32(getenv("PF0") ? 3 : 2), lanes.getInt32(1)});  // TEMP
+  }
+}
+
+/// AVX-512's own instruction has other estimates than the scalar one, so it takes AVX2's.
+Value* widen_estimate(Lanes& lanes, Value* wide) {
+  constexpr unsigned length = 8;
+  SmallVector<Value*> parts;
+  for (unsigned lane = 0; lane < lanes.width; lane += length) {
+    Value* part = lanes.CreateShuffleVector(wide, createSequentialMask(lane, length, 0));
+    parts.push_back(lanes.CreateIntrinsic(part->getType(), Intrinsic::x86_avx_rsqrt_ps_256, part));
+  }
+  return parts.size() == 1 ? parts.front() : concatenateVectors(lanes, parts);
+}
+
+}  // namespace
 
 Value* Group::lane_indices(unsigned axis) {
   Value* table = load_context(lanes_, lanes_.getPtrTy(), offsetof(abi::Context, lane_indices));
@@ -69,6 +106,8 @@ Value* Group::answer(const CallInst& call) {
       return lanes_.getInt32(lanes_.width);
     case Primitive::run_start:
       return place_.run_start;
+    case Primitive::row_scratch:
+      return place_.row_scratch;
     case Primitive::shared_base:
       return place_.shared;
     case Primitive::scratch:
@@ -102,6 +141,13 @@ void Group::widen_call(Values& values, CallInst& call, Value* mask) {
       return;
     case Primitive::guard:
       return widen_guard(values, call, mask, [&](Value* lane) { announce_thread(lane); });
+    case Primitive::prefetch:
+      return widen_prefetch(values, call);
+    case Primitive::estimate_rsqrt:
+      if (!values.shapes.is_uniform(&call)) {
+        return values.define(&call, widen_estimate(lanes_, values.wide(call.getArgOperand(0))));
+      }
+      break;
     case Primitive::watch:
       if (widen_watch(values, call, place_.number, mask)) {
         return;

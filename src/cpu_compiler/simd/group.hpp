@@ -18,6 +18,7 @@ struct Place {
   Value* occupied = nullptr;  ///< A bit for each lane that has a thread.
   Value* shared = nullptr;    ///< Its block's memory.
   Value* scratch = nullptr;   ///< Its own.
+  Value* row_scratch = nullptr;
 };
 
 /// The incoming and the outgoing variable of a slot of `Primitive::carried`.

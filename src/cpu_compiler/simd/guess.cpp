@@ -299,7 +299,8 @@ bool takes_guess(const Use& use) {
   auto* user = cast<Instruction>(use.getUser());
   const unsigned address_operand = isa<StoreInst>(user) ? 1 : 0;
   const bool has_address =
-      accessed_address(user) != nullptr || primitive_of(user) == Primitive::watch;
+      accessed_address(user) != nullptr ||
+      is_contained({Primitive::watch, Primitive::guard, Primitive::prefetch}, primitive_of(user));
   const bool is_address = has_address && use.getOperandNo() == address_operand;
   return is_address || isa<BranchInst>(user);
 }

@@ -36,6 +36,8 @@ void run_lone_threads(Function& region, Values& values, Group& group, Value* mas
         const auto* call = dyn_cast<CallInst>(instruction);
         if (Value* answer = call == nullptr ? nullptr : group.answer_for_lane(*call, lane)) {
           replace(instruction, answer);
+        } else if (primitive_of(instruction) == Primitive::prefetch) {
+          instruction->eraseFromParent();
         } else if (isa<ReturnInst>(instruction)) {
           leave(cast<ConstantInt>(instruction->getOperand(0)),
                 lanes.CreateShl(lanes.getInt32(1), lane));

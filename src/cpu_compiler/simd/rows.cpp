@@ -71,7 +71,11 @@ Place Rows::place_in_table(Value* number) {
                        ? lanes_.all_lanes()
                        : table_field(number, offsetof(abi::Group, lanes));
   place.shared = load_context(lanes_, lanes_.getPtrTy(), offsetof(Context, shared));
-  place.scratch = load_context(lanes_, lanes_.getPtrTy(), offsetof(Context, scratch));
+
+  Value* scratch = load_context(lanes_, lanes_.getPtrTy(), offsetof(Context, scratch));
+  Value* step = lanes_.getInt64(scratch_step_);
+  place.scratch = lanes_.CreatePtrAdd(scratch, lanes_.CreateMul(number, step));
+  place.row_scratch = lanes_.CreateMul(groups_in_row_, step);
   return place;
 }
 
@@ -86,11 +90,21 @@ void Rows::each_group(function_ref<void(const Place&)> visit) {
   }
 
   // A single block has all its groups in the table, which makes for one loop.
-  lanes_.count_to(groups_in_block_, lanes_.getInt64(1), [&](Value* number) {
-    Place place = place_in_table(number);
-    place.scratch =
-        lanes_.CreatePtrAdd(place.scratch, lanes_.CreateMul(number, lanes_.getInt64(scratch_step_)));
-    visit(place);
+  lanes_.count_to(groups_in_block_, lanes_.getInt64(1),
+                  [&](Value* number) { visit(place_in_table(number)); });
+}
+
+Value* Rows::come_in_bands(unsigned rows) {
+  Value* height = context_word(offsetof(Context, block_size) + word_bytes);
+  return lanes_.CreateIsNull(lanes_.CreateOr(lanes_.CreateAnd(row_length_, lanes_.width - 1),
+                                             lanes_.CreateAnd(height, rows - 1)));
+}
+
+void Rows::each_band(unsigned rows, function_ref<void(const Place&)> visit) {
+  Value* groups_in_band = lanes_.CreateMul(groups_in_row_, lanes_.getInt64(rows));
+  lanes_.count_to(groups_in_row_, lanes_.getInt64(1), [&](Value* column) {
+    lanes_.count_to(groups_in_block_, groups_in_band,
+                    [&](Value* band) { visit(place_in_table(lanes_.CreateAdd(band, column))); });
   });
 }
 
@@ -107,7 +121,7 @@ void Rows::each_block(Row row, AllocaInst* scratch, function_ref<void(const Row&
                                          context_word(offsetof(Context, dynamic_shared_bytes)));
   constexpr std::int64_t unit = abi::strip_shared_alignment;
   Value* shared_step =
-      lanes_.CreateAnd(lanes_.CreateAdd(shared_bytes, lanes_.getInt64(2 * unit - 1)), -unit);
+      lanes_.CreateAnd(lanes_.CreateAdd(shared_bytes, lanes_.getInt64(unit - 1)), -unit);
   Value* scratch_step = lanes_.CreateMul(groups_in(row.length), lanes_.getInt64(scratch_step_));
 
   lanes_.count_to(block_count_, lanes_.getInt64(1), [&](Value* block) {

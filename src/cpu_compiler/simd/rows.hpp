@@ -23,6 +23,11 @@ class Rows {
   void each_row(function_ref<void(const Row&)> visit);
   void each_group(function_ref<void(const Place&)> visit);
 
+  /// Whether a single block is made of bands of this many rows, with only full groups.
+  Value* come_in_bands(unsigned rows);
+  /// Visits the groups of each band's first row.
+  void each_band(unsigned rows, function_ref<void(const Place&)> visit);
+
   Place first_group() { return place_in_table(lanes_.getInt64(0)); }
   /// The group that starts at `x`, an `i64`. It may be the row's last, and lack some lanes.
   Place any_group(const Row& row, Value* x);

@@ -13,7 +13,7 @@ constexpr std::size_t max_threads_in_strip = 32768;
 std::size_t shared_bytes_in_strip(const abi::Context& launch) {
   constexpr std::size_t unit = abi::strip_shared_alignment;
   const std::size_t bytes = launch.static_shared_bytes + launch.dynamic_shared_bytes;
-  return bytes == 0 ? 0 : (bytes + 2 * unit - 1) / unit * unit;
+  return (bytes + unit - 1) / unit * unit;
 }
 
 std::uint32_t longest_strip(const abi::Variant& variant, const abi::Context& launch) {
