@@ -17,10 +17,12 @@ extern "C" void __tsan_func_entry(void* caller);
 extern "C" void __tsan_func_exit();
 #endif
 
-extern "C" void kernelpack_switch_stack(void** save, void* load);
+/// The call that was suspended on the other stack returns `message`.
+extern "C" std::uint32_t kernelpack_switch_stack(void** save, void* load, std::uint32_t message);
 extern "C" void kernelpack_enter_fiber();
 
 // A switch ends in a jump, not a return: the processor would predict a return to the old stack.
+// For the same reason, the functions on the way to a switch end in tail calls.
 asm(R"(
   .pushsection .text
   .globl kernelpack_switch_stack, kernelpack_enter_fiber
@@ -42,8 +44,9 @@ kernelpack_switch_stack:
   pop %r12
   pop %rbx
   pop %rbp
-  pop %rax
-  jmp *%rax
+  mov %edx, %eax
+  pop %rcx
+  jmp *%rcx
 kernelpack_enter_fiber:
   .cfi_startproc
   .cfi_undefined %rip
@@ -105,15 +108,16 @@ void Fiber::prepare(std::byte* stack_top, void (*body)(void*), void* argument) {
   own_stack_ = new (stack_top - sizeof(FirstFrame)) FirstFrame{body, argument};
 }
 
-void Fiber::resume() {
+std::uint32_t Fiber::resume(std::uint32_t message) {
   note_resumption();
-  kernelpack_switch_stack(&caller_stack_, own_stack_);
+  return kernelpack_switch_stack(&caller_stack_, own_stack_, message);
 }
 
-void Fiber::suspend() {
+std::uint32_t Fiber::suspend(std::uint32_t message) {
   const std::size_t calls = put_calls_away();
-  kernelpack_switch_stack(&own_stack_, caller_stack_);
+  const std::uint32_t answer = kernelpack_switch_stack(&own_stack_, caller_stack_, message);
   put_calls_back(calls);
+  return answer;
 }
 
 }  // namespace kp::cpu

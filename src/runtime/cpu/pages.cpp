@@ -14,6 +14,10 @@ namespace {
 /// Enough for the stacks of the largest block.
 constexpr std::size_t max_spares = 1100;
 
+/// Mapped after each size, which is a power of two. Without it, the tops of a block's stacks would
+/// all compete for a few sets of the TLB.
+constexpr std::size_t stagger = 4096;
+
 /// Freed mappings, by the logarithm of their size. Each list runs through the mappings themselves,
 /// so this has no destructor and still works in a launch made while the thread is ending.
 struct Spares {
@@ -32,7 +36,7 @@ struct SparesCloser {
     for (std::size_t order = 0; order < spares.lists.size(); ++order) {
       while (Spares::Link* link = spares.lists[order]) {
         spares.lists[order] = link->next;
-        munmap(link, std::size_t{1} << order);
+        munmap(link, (std::size_t{1} << order) + stagger);
       }
     }
   }
@@ -49,13 +53,13 @@ Pages::Pages(std::size_t size) {
     --spares.count;
   } else {
     thread_local const SparesCloser closer;
-    memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+    memory = mmap(nullptr, size + stagger, PROT_READ | PROT_WRITE,
                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (memory == MAP_FAILED) {
       throw std::bad_alloc();
     }
     // Neighbouring stacks merge into one mapping, which huge pages would commit in full.
-    madvise(memory, size, MADV_NOHUGEPAGE);
+    madvise(memory, size + stagger, MADV_NOHUGEPAGE);
   }
   memory_ = {static_cast<std::byte*>(memory), size};
 }
@@ -72,7 +76,7 @@ Pages::~Pages() {
     return;
   }
   if (spares.closed || spares.count == max_spares) {
-    munmap(memory_.data(), memory_.size());
+    munmap(memory_.data(), memory_.size() + stagger);
     return;
   }
   Spares::Link*& list = spares.lists[std::countr_zero(memory_.size())];

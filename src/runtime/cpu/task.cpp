@@ -3,7 +3,6 @@
 namespace kp::cpu {
 namespace {
 
-std::atomic<bool> tracks_tasks = false;
 thread_local Task* running_task = nullptr;
 
 }  // namespace
@@ -13,7 +12,7 @@ Task* Task::running() {
 }
 
 void Task::keep_track() {
-  tracks_tasks = true;
+  keeps_track_ = true;
 }
 
 Task::Task(Grid& grid, const Pages& shared) : abi::Context(grid.prototype), grid(grid) {
@@ -39,24 +38,11 @@ void Task::start(void (*body)(Task&), unsigned color) {
   fiber_.prepare(local_begin + stack_bytes - color * color_step % page, run, this);
 }
 
-Wait Task::resume() {
-  if (tracks_tasks) {
-    running_task = this;
-    fiber_.resume();
-    running_task = nullptr;
-  } else {
-    fiber_.resume();
-  }
-  if (reason_ == Wait::finished) {
-    stack_ = {};
-  }
-  return reason_;
-}
-
-std::uint32_t Task::wait(Wait reason) {
-  reason_ = reason;
-  fiber_.suspend();
-  return result;
+std::uint32_t Task::resume_tracked() {
+  running_task = this;
+  const std::uint32_t reason = fiber_.resume(result);
+  running_task = nullptr;
+  return reason;
 }
 
 std::string describe_thread(const Shape& thread, const Shape& block) {

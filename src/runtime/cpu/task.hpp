@@ -1,6 +1,7 @@
 // One call of a kernel's entry point.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -41,9 +42,16 @@ class Task : public abi::Context {
   void start(void (*body)(Task&), unsigned color = 0);
   [[nodiscard]] bool started() const { return body_ != nullptr; }
   /// Runs the task until it waits. A finished task gives up its stack.
-  Wait resume();
+  Wait resume() {
+    const auto reason = static_cast<Wait>(keeps_track_ ? resume_tracked() : fiber_.resume(result));
+    if (reason == Wait::finished) {
+      stack_ = {};
+    }
+    return reason;
+  }
+  void prefetch() const { fiber_.prefetch(); }
   /// From within the task: waits, and returns `result` as the scheduler left it.
-  std::uint32_t wait(Wait reason);
+  std::uint32_t wait(Wait reason) { return fiber_.suspend(static_cast<std::uint32_t>(reason)); }
 
   /// The task that this thread is in, if any, once `keep_track` has been called.
   static Task* running();
@@ -57,10 +65,12 @@ class Task : public abi::Context {
   std::uint32_t result = 0;
 
  private:
+  std::uint32_t resume_tracked();
+
+  static inline std::atomic<bool> keeps_track_ = false;
   void (*body_)(Task&) = nullptr;
   Pages stack_;
   Fiber fiber_;
-  Wait reason_ = Wait::turn;
 };
 
 /// "thread (5,0,0) of block (1,0,0)".

@@ -1,5 +1,6 @@
 #include "runtime/cpu/warp.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -24,6 +25,8 @@ void Warp::run() {
       if (!task.started()) {
         task.start([](Task& self) { self.grid.variant.entry(&self); }, lane);
       }
+      // A block's stacks are more than the nearest cache and TLB hold.
+      lanes_[std::min<std::size_t>(lane + 2, lanes_.size() - 1)].prefetch();
       lanes_in(task.resume()) |= 1U << lane;
     });
     ready = complete_full_operations();
