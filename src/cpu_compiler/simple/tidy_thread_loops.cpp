@@ -82,6 +82,13 @@ void vectorize_threads(Function& function) {
   }
 }
 
+/// The code generator would make branches of some, which a search through data then mispredicts.
+void keep_selects(Function& function) {
+  for (SelectInst* select : all<SelectInst>(function)) {
+    select->setMetadata(LLVMContext::MD_unpredictable, MDNode::get(function.getContext(), {}));
+  }
+}
+
 void tidy_loops_of(const KernelCode& kernel, const Variant& variant) {
   const bool is_main = !kernel.simple_form_reason.empty() &&
                        variant.instruction_set != abi::InstructionSet::baseline;
@@ -102,6 +109,7 @@ void tidy_loops_of(const KernelCode& kernel, const Variant& variant) {
         vectorize_threads(*loop);
       }
       run_passes(*loop, finishing_pipeline);
+      keep_selects(*loop);
     } else if (has_one_piece) {
       run_passes(*loop, hoisting_pipeline);
     }
