@@ -17,6 +17,8 @@ import numpy as np
 import kernelpack as kp
 
 TURNS = 7
+# The least speed over the best peer that any case should have.
+CPU_TARGET, GPU_TARGET = 1.0, 0.95
 # Each case is an expression in the library `xp`, and the bytes that it must move for each element.
 HEADLINE = {
     "fill": ("fill(out, 1.5)", 4),
@@ -119,6 +121,10 @@ def compare(device, libraries, cases):
         )
     mean = statistics.geometric_mean(ratios[case] for case in HEADLINE)
     print(f"Geometric mean of the first five: {mean:.2f} times the best peer.")
+    worst = min(ratios, key=ratios.get)
+    target = GPU_TARGET if device.is_gpu else CPU_TARGET
+    verdict = "met" if ratios[worst] >= target else "MISSED"
+    print(f"Worst: {worst}, at {ratios[worst]:.3f}. The target is {target:.2f}: {verdict}.")
 
 
 def time_first_use():
