@@ -48,6 +48,18 @@ Index groups_per_thread(Device device, Index groups) {
   return std::max<Index>(blocks(groups, threads), device.is_gpu() ? 64 : 1024);
 }
 
+/// A GPU has quicker kernels for the common draws, which count groups in 32 bits.
+std::string philox_kernel(Device device, Distribution distribution, ScalarType type,
+                          std::uint64_t offset, Index groups) {
+  constexpr std::uint64_t word_range = std::uint64_t{1} << 32;
+  const bool is_uniform = distribution == Distribution::uniform;
+  if (!device.is_gpu() || (!is_uniform && distribution != Distribution::normal) ||
+      offset % 4 != 0 || offset / 4 % word_range + groups > word_range) {
+    return "philox";
+  }
+  return formatted("philox_{}_{}", is_uniform ? "uniform" : "normal", name_of(type));
+}
+
 }  // namespace
 
 void Generator::check_room(std::uint64_t count) const {
@@ -121,7 +133,7 @@ Array Pseudorandom::generate(const Shape& shape, ScalarType type, const Draw& dr
   const Module module = random_pack().module("kp_pseudorandom");
   if (groups > 0 && engine_ == Engine::philox) {
     const DenseLaunch dense = dense_launch(stream(), groups, packet_bytes, philox_rounds);
-    module.kernel("philox", device())
+    module.kernel(philox_kernel(device(), draw.distribution, type, offset(), groups), device())
         .launch(dense.config, values.data(), groups, dense.rounds, start, draw);
   } else if (groups > 0) {
     const Index run = std::min(groups_per_thread(device(), groups), groups);

@@ -44,6 +44,39 @@ __device__ Real factorial_series(Real x) {
   }
 }
 
+// A GPU divides and takes roots by refining an estimate, and branches to other code for operands
+// near the ends of the range. Ours never are, so these two are the refinement alone. They round
+// correctly all the same.
+
+/// For `b` between 1 and 4, and `a` 0 or between 2^-24 and 1 in magnitude.
+template <class Real>
+__device__ Real quotient(Real a, Real b) {
+#ifndef __KERNELPACK_CPU__
+  if constexpr (!is_wide<Real>) {
+    float inverse;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));
+    inverse = fma(inverse, fma(-b, inverse, 1.0f), inverse);
+    const float estimate = a * inverse;
+    return fma(inverse, fma(-b, estimate, a), estimate);
+  }
+#endif
+  return a / b;
+}
+
+/// For `x` 0 or between 2^-24 and 2^8.
+template <class Real>
+__device__ Real root(Real x) {
+#ifndef __KERNELPACK_CPU__
+  if constexpr (!is_wide<Real>) {
+    float inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmax(x, 0x1p-60f)));
+    const float estimate = x * inverse;
+    return fma(fma(-estimate, estimate, x), 0.5f * inverse, estimate);
+  }
+#endif
+  return sqrt(x);
+}
+
 /// For a positive, normal `x`.
 template <class Real>
 __device__ Real log(Real x) {
@@ -56,7 +89,7 @@ __device__ Real log(Real x) {
     exponent = (__float_as_int(x) - 0x3f3504f3) >> 23;
     x = __int_as_float(__float_as_int(x) - exponent * (1 << 23));
   }
-  const Real s = (x - 1) / (x + 1);
+  const Real s = quotient(x - 1, x + 1);
   const Real series = is_wide<Real>
                           ? polynomial(s * s, 2.0, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11,
                                        2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19, 2.0 / 21)
@@ -100,7 +133,7 @@ __device__ Complex<Real> unit_circle(Real turns) {
 /// Turns two uniform numbers in (0, 1] into two normal ones, in the order that cuRAND has them.
 template <class Real>
 __device__ void box_muller(Real& first, Real& second) {
-  const Real radius = sqrt(fabs(2 * log(first)));
+  const Real radius = root(fabs(2 * log(first)));
   const Complex<Real> direction = unit_circle(second);
   first = radius * direction.im;
   second = radius * direction.re;

@@ -97,19 +97,21 @@ __device__ Group next_group(State& state, const Draw& draw) {
   return draw.wide ? next_reals<double>(state, draw) : next_reals<float>(state, draw);
 }
 
+/// The four words at `index` blocks past the one that `start` is in.
+__device__ uint4 philox_block(const Position& start, uint64 index) {
+  // With an offset that is plainly a multiple of 4, all but one block's rounds are dead code.
+  curandStatePhilox4_32_10_t state;
+  curand_init(start.seed, start.subsequence, (start.offset / 4 + index) * 4, &state);
+  return curand4(&state);
+}
+
 /// `out` has room for `groups` whole groups.
 KP_KERNEL philox(void* out, Index groups, int rounds, Position start,
                  const __grid_constant__ Draw draw) {
   for_each_packet<1>(groups, rounds, [&](Index group) {
-    // With an offset that is plainly a multiple of 4, all but one block's rounds are dead code.
-    const auto block = [&](uint64 index) {
-      curandStatePhilox4_32_10_t state;
-      curand_init(start.seed, start.subsequence, (start.offset / 4 + index) * 4, &state);
-      return curand4(&state);
-    };
-    PhiloxWords state{block(group)};
+    PhiloxWords state{philox_block(start, group)};
     if (start.offset % 4 != 0) {
-      uint4 next = block(group + 1);
+      uint4 next = philox_block(start, group + 1);
 #pragma unroll 1
       for (unsigned used = 0; used < start.offset % 4; ++used) {
         state.words = {state.words.y, state.words.z, state.words.w, next.x};
@@ -119,6 +121,51 @@ KP_KERNEL philox(void* out, Index groups, int rounds, Position start,
     next_group(state, draw).store(static_cast<uint32*>(out) + 4 * group);
   });
 }
+
+#ifndef __KERNELPACK_CPU__
+
+/// As `philox`, for one distribution and type, where the offset is a multiple of 4 and the
+/// counter's lowest word does not wrap. A GPU makes values more slowly than it can store them, and
+/// each instruction that these conditions take out of the loop counts.
+template <Distribution Known, class Real>
+__device__ void philox_reals(void* out, Index groups, int rounds, Position start, Draw draw) {
+  draw.distribution = Known;
+  const Index first = Index(blockIdx.x) * blockDim.x * rounds;
+  const unsigned count = unsigned(min(groups - first, Index(blockDim.x) * rounds));
+  const uint64 block = start.offset / 4;
+  const uint2 key = {unsigned(start.seed), unsigned(start.seed >> 32)};
+  uint32* const words = static_cast<uint32*>(out) + 4 * first;
+
+  // Narrow values gain from sharing the loop's own instructions, and wide ones measured slower.
+  constexpr int at_once = sizeof(Real) == 4 ? 4 : 1;
+#pragma unroll 1
+  for (unsigned base = threadIdx.x; base < count; base += at_once * blockDim.x) {
+#pragma unroll
+    for (int k = 0; k < at_once; ++k) {
+      const unsigned group = base + k * blockDim.x;
+      const uint4 counter = {unsigned(block + first) + group, unsigned(block >> 32),
+                             unsigned(start.subsequence), unsigned(start.subsequence >> 32)};
+      PhiloxWords state{curand_Philox4x32_10(counter, key)};
+      const Group values = next_reals<Real>(state, draw);
+      if (k == 0 || group < count) {
+        values.store(words + 4 * Index(group));
+      }
+    }
+  }
+}
+
+#define KP_PHILOX(distribution, Real)                                                           \
+  KP_KERNEL philox_##distribution##_##Real(void* out, Index groups, int rounds, Position start, \
+                                           Draw draw) {                                         \
+    philox_reals<Distribution::distribution, Real>(out, groups, rounds, start, draw);           \
+  }
+
+KP_PHILOX(uniform, float32)
+KP_PHILOX(uniform, float64)
+KP_PHILOX(normal, float32)
+KP_PHILOX(normal, float64)
+
+#endif
 
 /// Each thread makes `run` consecutive groups, each of which takes `outputs` from the generator.
 template <class State>
