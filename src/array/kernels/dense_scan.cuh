@@ -7,8 +7,6 @@
 // The block looks back to the nearest finished sum, but adds the totals from there forwards. That
 // is the order of a serial loop over blocks, so rounding does not depend on which finished first.
 
-#include <cub/warp/warp_scan.cuh>
-
 #include "fold.cuh"
 #include "packet.cuh"
 
@@ -79,6 +77,29 @@ __device__ T look_back(const Bulletin<T>* bulletins) {
   return sum;
 }
 
+/// The sum of the values of a warp's lanes up to this one.
+template <class T>
+__device__ T sum_up_to_lane(T value, int lane) {
+#pragma unroll
+  for (int distance = 1; distance < 32; distance *= 2) {
+    if constexpr (is_same<T, float>) {
+      // The shuffle itself says whether there is such a lane, which saves a tenth of the time.
+      asm volatile(
+          "{ .reg .f32 earlier; .reg .pred exists;"
+          "  shfl.sync.up.b32 earlier|exists, %0, %1, 0, -1;"
+          "  @exists add.rn.f32 %0, earlier, %0; }"
+          : "+f"(value)
+          : "r"(distance));
+    } else {
+      const T earlier = __shfl_up_sync(whole_warp, value, distance);
+      if (lane >= distance) {
+        value += earlier;
+      }
+    }
+  }
+  return value;
+}
+
 /// Blocks must start in the order of their indices, as they do on every GPU so far.
 template <class Stored, class T>
 __device__ void scan_dense(T* out, const Stored* in, Index size, Bulletin<T>* bulletins,
@@ -87,8 +108,6 @@ __device__ void scan_dense(T* out, const Stored* in, Index size, Bulletin<T>* bu
   constexpr int packets = dense_scan_bytes_per_thread / packet_bytes;
   constexpr int warps = dense_scan_threads / 32;
   constexpr int row = 32 * width;
-  using WarpScan = cub::WarpScan<T>;
-  __shared__ typename WarpScan::TempStorage storage[warps];
   __shared__ T warp_totals[warps];
   __shared__ T block_carry;
 
@@ -121,10 +140,10 @@ __device__ void scan_dense(T* out, const Stored* in, Index size, Bulletin<T>* bu
       own += T(loaded[p].values[k]);
       sums[p].values[k] = pass.exclusive ? before : own;
     }
-    T earlier_lanes;
-    T row_total;
-    WarpScan(storage[warp])
-        .ExclusiveScan(own, earlier_lanes, T(0), [](T a, T b) { return a + b; }, row_total);
+    const T up_to_lane = sum_up_to_lane(own, lane);
+    const T up_to_neighbour = __shfl_up_sync(whole_warp, up_to_lane, 1);
+    const T earlier_lanes = lane == 0 ? 0 : up_to_neighbour;
+    const T row_total = __shfl_sync(whole_warp, up_to_lane, 31);
 #pragma unroll
     for (T& sum : sums[p].values) {
       sum += warp_total + earlier_lanes;
