@@ -17,7 +17,8 @@ configure_file(custom_prelude.cpp.in custom_prelude.cpp @ONLY)
 add_library(kernelpack_array_host STATIC
   array.cpp copying.cpp creation.cpp custom.cpp custom_source.cpp elementwise.cpp exchange.cpp
   fold.cpp generator.cpp indexing.cpp layout.cpp locate.cpp number.cpp operation_rules.cpp
-  outliers.cpp reduce.cpp scan.cpp sharing.cpp sobol.cpp types.cpp views.cpp walk.cpp
+  outliers.cpp packed.cpp packed_elementwise.cpp packed_reduce.cpp reduce.cpp scan.cpp sharing.cpp
+  short_rows.cpp sobol.cpp types.cpp views.cpp walk.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/custom_prelude.cpp)
 target_include_directories(kernelpack_array_host SYSTEM PRIVATE
   ${KERNELPACK_BOOST_INCLUDE} ${KERNELPACK_DLPACK_INCLUDE})
@@ -66,7 +67,7 @@ function(add_array_part part)
 endfunction()
 
 add_array_part(core fill convert)
-add_array_part(elementwise arithmetic integer real_unary real_binary complex)
+add_array_part(elementwise integer real_unary real_binary complex)
 add_array_part(indexing indexing)
 add_array_part(reduce reduce locate)
 add_array_part(scan scan)

@@ -1,13 +1,14 @@
 #include "kernelpack/array/elementwise.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 
 #include "array/builtin.hpp"
 #include "array/layout.hpp"
 #include "array/operation_rules.hpp"
 #include "array/outliers.hpp"
+#include "array/packed_elementwise.hpp"
+#include "array/short_rows.hpp"
 #include "array/walk.hpp"
 #include "system/text.hpp"
 
@@ -106,38 +107,7 @@ class Destination {
 
 void run_general(Walk& walk, const char* arity, int operation, ScalarType type) {
   const ScalarType working = working_type(type);
-  const Kind kind = kind_of(working);
-  const std::string module = kind == Kind::real      ? std::string("kp_real_") + arity
-                             : kind == Kind::complex ? "kp_complex"
-                                                     : "kp_integer";
-  walk.run(builtin_kernel(elementwise_pack(), module, arity, working, walk.device()), operation);
-}
-
-/// Uses a dense kernel if there is one for the case.
-bool try_dense(const Walk& walk, BinaryOperation operation, const Operand& a, const Operand& b,
-               ScalarType type) {
-  const Kind kind = kind_of(type);
-  const auto fits = [&](const Operand& input, int index) {
-    return input.number() != nullptr || walk.is_dense(index, type);
-  };
-  if (operation > BinaryOperation::divide || (kind != Kind::integer && kind != Kind::real) ||
-      !walk.is_dense(0, type) || !fits(a, 1) || !fits(b, 2)) {
-    return false;
-  }
-
-  // An operand that is a number has no address, and comes as this.
-  std::uint64_t constant = 0;
-  if (const Number* number = a.number() != nullptr ? a.number() : b.number()) {
-    std::memcpy(&constant, number->as(type).bytes().data(), sizeof constant);
-  }
-
-  const DenseLaunch dense = dense_launch(walk.stream(), walk.size(), size_of(type));
-  const auto& operands = walk.plan().operands;
-  walk.launch(builtin_kernel(elementwise_pack(), "kp_arithmetic", "arithmetic",
-                             kind == Kind::integer ? bits_type(type) : type, walk.device()),
-              dense.config, operands[0].data, walk.size(), dense.rounds,
-              static_cast<int>(operation), operands[1].data, operands[2].data, constant);
-  return true;
+  walk.run(elementwise_kernel(arity, arity, working, walk.device()), operation);
 }
 
 Array run_binary(BinaryOperation operation, const Operand& a, const Operand& b, ScalarType type,
@@ -148,16 +118,26 @@ Array run_binary(BinaryOperation operation, const Operand& a, const Operand& b, 
   const Operand operands[] = {destination.array(), destination.protect(inputs[0]),
                               destination.protect(inputs[1])};
 
-  Walk walk(destination.array().shape(), operands);
-  if (walk.size() > 0 && !try_dense(walk, operation, a, b, type)) {
-    run_general(walk, "binary", static_cast<int>(operation), type);
-  }
+  with_long_rows(operands, [&](std::span<const Operand> part) {
+    Walk walk(part.front().array()->shape(), part);
+    if (!run_packed(walk, operation, type, part[1], part[2])) {
+      run_general(walk, "binary", static_cast<int>(operation), type);
+    }
+  });
   return destination.finish();
 }
 
 /// Exact for integers of any sign and size, which no one type holds.
 Array compare_integers(BinaryOperation operation, const Operand& a, const Operand& b,
                        const std::optional<Array>& out) {
+  // Operands that fit one array's type are compared in it, which a packed kernel can do.
+  const ScalarType own = (a.array() != nullptr ? a : b).type();
+  const auto fits = [&](const Operand& input) {
+    return input.number() != nullptr ? holds_integer(own, *input.number()) : input.type() == own;
+  };
+  if (fits(a) && fits(b)) {
+    return run_binary(operation, a, b, own, out);
+  }
   if (a.type() != ScalarType::uint64 && b.type() != ScalarType::uint64) {
     return run_binary(operation, a, b, ScalarType::int64, out);
   }
@@ -261,7 +241,9 @@ Array apply(UnaryOperation operation, const Array& x, const std::optional<Array>
       detour ? Array(x.stream(), x.shape(), working_type(type)) : destination.array();
   const Operand operands[] = {target, destination.protect(x)};
   Walk walk(target.shape(), operands);
-  run_general(walk, "unary", static_cast<int>(operation), type);
+  if (!run_packed(walk, operation, type, operands[1])) {
+    run_general(walk, "unary", static_cast<int>(operation), type);
+  }
   if (detour) {
     destination.array().assign(target);
   }

@@ -15,6 +15,7 @@ constexpr Index largest_team = 32;
 constexpr Index fewest_per_thread = 16;
 constexpr Index most_per_thread = 256;
 constexpr Index layers_at_once = 16;
+constexpr Index longest_short_gpu_row = 7;
 
 const Array& first_array(const std::vector<Operand>& inputs) {
   return *std::ranges::find_if(inputs, &Operand::array)->array();
@@ -38,6 +39,16 @@ bool lies_across_rows(const Array& input) {
     }
   }
   return false;
+}
+
+/// Whether threads had better take a row each: because rows are too short to pay for a team, or on
+/// a CPU because they are closer together than columns.
+bool suits_layers(const Array& input) {
+  const bool on_gpu = input.device().is_gpu();
+  const Index columns = input.shape().back();
+  const bool is_short = columns <= (on_gpu ? longest_short_gpu_row : layers_at_once);
+  return (is_short && input.size() / columns >= largest_team) ||
+         (!on_gpu && lies_across_rows(input));
 }
 
 Shape with_last_extent(Shape shape, std::int64_t extent) {
@@ -111,33 +122,38 @@ void reduce_by_layers(const Fold& fold, const Array& out, const Array& input) {
 void reduce_into(const Fold& fold, const FoldPass& pass, const Array& out,
                  const std::vector<Operand>& inputs) {
   const Array& input = first_array(inputs);
-  const Tiling tiling = choose_tiling(input);
-  const Shape totals_shape = with_last_extent(input.shape(), tiling.segments(input.shape().back()));
-  const std::int64_t totals_each = element_count(totals_shape) / out.size();
   const bool one_row_each = input.ndim() == out.ndim() + 1;
-
-  if (one_row_each && fold.run_layers && input.size() > 0 && lies_across_rows(input)) {
+  if (one_row_each && fold.try_layers != nullptr && fold.try_layers(fold, out, input)) {
+    return;
+  }
+  if (one_row_each && fold.run_layers && input.size() > 0 && suits_layers(input)) {
     reduce_by_layers(fold, out, input);
     return;
   }
 
-  // A dense kernel, or one pass over rows of a single segment, writes the result itself.
-  if (one_row_each) {
-    const Shape shape = with_last_extent(input.shape(), 1);
-    Walk walk = fold_walk(restride(out, shape, contiguous_strides(shape)), 0, inputs);
-    if (fold.try_dense && fold.try_dense(walk, pass)) {
-      return;
-    }
-    if (totals_each == 1) {
+  const auto quick =
+      fold.find_row_pass != nullptr ? fold.find_row_pass(fold, inputs) : std::nullopt;
+  const Tiling tiling = quick ? quick->tiling : choose_tiling(input);
+  const Shape totals_shape = with_last_extent(input.shape(), tiling.segments(input.shape().back()));
+  const std::int64_t totals_each = element_count(totals_shape) / out.size();
+  const auto run = [&](const Array& totals) {
+    Walk walk = fold_walk(totals, 0, inputs);
+    if (quick) {
+      walk.run_tiled(quick->kernel, tiling, quick->pass);
+    } else {
       fold.run(walk, tiling, pass);
-      return;
     }
+  };
+
+  // One pass over rows of a single segment writes the result itself.
+  if (one_row_each && totals_each == 1) {
+    run(restride(out, totals_shape, contiguous_strides(totals_shape)));
+    return;
   }
 
   // Otherwise each segment gives a total, and the totals are reduced in turn.
   const Array totals(out.stream(), totals_shape, fold.working);
-  Walk walk = fold_walk(totals, 0, inputs);
-  fold.run(walk, tiling, pass);
+  run(totals);
 
   Shape flat = out.shape();
   flat.push_back(totals_each);
@@ -220,6 +236,10 @@ Axes reduced_axes(const ReduceOptions& options, int ndim) {
   Axes axes(ndim);
   std::iota(axes.begin(), axes.end(), 0);
   return axes;
+}
+
+void reduce_last_axis(const Fold& fold, const Array& out, const Array& input) {
+  reduce_into(fold, {.operation = fold.pass.operation, .totals_only = true}, out, {input});
 }
 
 Array reduce_with(const Fold& fold, std::vector<Operand> inputs, const ReduceOptions& options) {

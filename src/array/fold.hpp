@@ -3,12 +3,20 @@
 // Splits reductions and scans, built in or a user's own, into passes of the kernels in fold.cuh.
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "array/walk.hpp"
 #include "kernelpack/array/reductions.hpp"
 
 namespace kp::arrays {
+
+/// A kernel that does a reduction's pass over contiguous rows, and the tiling that suits it.
+struct RowPass {
+  Kernel kernel;
+  Tiling tiling;
+  FoldPass pass;
+};
 
 struct Fold {
   std::string_view name;
@@ -19,8 +27,14 @@ struct Fold {
 
   /// Launches one pass. A scan's gives totals or results, as `pass.totals_only` says.
   std::function<void(Walk& walk, Tiling tiling, const FoldPass& pass)> run;
-  /// If there is a quicker way for a contiguous row, does the whole job and returns true.
+  /// If there is a quicker way to scan a contiguous row, does the whole job and returns true.
   std::function<bool(Walk& walk, const FoldPass& pass)> try_dense;
+  /// A quicker kernel than `run` has for a reduction's pass over these inputs, if there is one.
+  std::optional<RowPass> (*find_row_pass)(const Fold& fold,
+                                          const std::vector<Operand>& inputs) = nullptr;
+  /// If there is a quicker way to reduce the last axis of `input`, where that is not the contiguous
+  /// one, does the whole job and returns true.
+  bool (*try_layers)(const Fold& fold, const Array& out, const Array& input) = nullptr;
   /// If set, reduces `count` layers of an elementwise walk's input, which are `stride` apart.
   std::function<void(Walk& walk, Index count, Index stride)> run_layers;
 };
@@ -40,6 +54,9 @@ Axes reduced_axes(const ReduceOptions& options, int ndim);
 /// `inputs` are broadcast together. `options.type` is not looked at.
 Array reduce_with(const Fold& fold, std::vector<Operand> inputs, const ReduceOptions& options);
 Array scan_with(const Fold& fold, std::vector<Operand> inputs, const ScanOptions& options);
+
+/// For a built-in fold of one input. `out` is contiguous, and has the other axes of `input`.
+void reduce_last_axis(const Fold& fold, const Array& out, const Array& input);
 
 /// The sum of `a * b` over `axes` of their common shape, with no array of the products.
 Array sum_products(std::string_view who, const Array& a, const Array& b, const Axes& axes);

@@ -52,7 +52,22 @@ double round_real(WideReal x, ScalarType type) {
   return type == ScalarType::float32 ? static_cast<float>(x) : static_cast<double>(x);
 }
 
+/// Whether an integer type holds the whole part of `x`.
+bool is_in_range(WideReal x, ScalarType type) {
+  const bool has_sign = arrays::is_signed_integer(type);
+  const WideReal bound = std::ldexp(1.0, static_cast<int>(8 * size_of(type)) - (has_sign ? 1 : 0));
+  return x < bound && x > (has_sign ? -bound : 0) - 1;
+}
+
 }  // namespace
+
+bool arrays::holds_integer(ScalarType type, const Number& integer) {
+  const WideReal x =
+      std::visit(Overloaded{[](std::complex<double> z) { return WideReal(z.real()); },
+                            [](auto value) { return WideReal(value); }},
+                 integer.value());
+  return type == ScalarType::boolean ? x == 0 || x == 1 : is_in_range(x, type);
+}
 
 std::string arrays::describe(const Number& number) {
   return std::visit(
@@ -82,12 +97,11 @@ Number Number::as(ScalarType type) const {
   if (kind == Kind::real) {
     return {round_real(real, type), type};
   }
-  const bool has_sign = arrays::is_signed_integer(type);
-  const WideReal bound = std::ldexp(1.0, static_cast<int>(8 * size_of(type)) - (has_sign ? 1 : 0));
-  if (!(real < bound && real > (has_sign ? -bound : 0) - 1)) {
+  if (!is_in_range(real, type)) {
     fail(ErrorKind::invalid_argument, "The number {} is outside the range of {}.",
          arrays::describe(*this), name_of(type));
   }
+  const bool has_sign = arrays::is_signed_integer(type);
   return {
       has_sign ? Value(static_cast<std::int64_t>(real)) : Value(static_cast<std::uint64_t>(real)),
       type};

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "array/builtin.hpp"
 #include "array/fold.hpp"
 #include "array/layout.hpp"
+#include "array/packed_reduce.hpp"
 #include "array/types.hpp"
 #include "system/text.hpp"
 
@@ -25,45 +25,6 @@ ScalarType default_fold_type(FoldOperation operation, ScalarType input) {
   }
   const bool has_sign = input == ScalarType::boolean || is_signed_integer(input);
   return has_sign ? ScalarType::int64 : ScalarType::uint64;
-}
-
-Kernel reduce_kernel(std::string name, ScalarType type, Device device) {
-  return builtin_kernel(reduce_pack(), "kp_reduce", std::move(name), type, device);
-}
-
-/// Reduces one contiguous row on a GPU: a total for each block, then those in one block.
-bool try_dense_reduce(const Walk& walk, const FoldPass& pass, ScalarType working) {
-  const auto operation = static_cast<FoldOperation>(pass.operation);
-  const auto& operands = walk.plan().operands;
-  const auto stored = static_cast<ScalarType>(operands[fold_first_input].storage);
-  if (!has_dense_fold(walk, working) || operation == FoldOperation::prod ||
-      gives_truth(operation) || (pass.product && !walk.is_dense(fold_first_input + 1, stored))) {
-    return false;
-  }
-
-  // Each block takes a whole number of the least spans.
-  constexpr Index least_span_bytes = 32768;
-  constexpr Index most_blocks = 8192;
-  const Index least_span = least_span_bytes / static_cast<Index>(size_of(stored));
-  const Index span = blocks(blocks(walk.size(), most_blocks), least_span) * least_span;
-  const Index block_count = blocks(walk.size(), span);
-
-  const std::string name = formatted("dense_{}", fold_names[pass.operation]);
-  const Kernel first = reduce_kernel(name, stored, walk.device());
-  const void* values = operands[fold_first_input].data;
-  const void* factors = pass.product ? operands[fold_first_input + 1].data : nullptr;
-  const LaunchConfig config{.grid = block_count, .block = dense_reduce_threads};
-  if (block_count == 1) {
-    walk.launch(first, config, operands[fold_output], values, factors, walk.size(), span);
-    return true;
-  }
-
-  const Array totals(walk.stream(), block_count, working);
-  const Access access{.data = totals.data(), .storage = static_cast<Storage>(working)};
-  walk.launch(first, config, access, values, factors, walk.size(), span);
-  walk.launch(reduce_kernel(name, working, walk.device()), {.grid = 1, .block = config.block},
-              operands[fold_output], totals, nullptr, block_count, block_count);
-  return true;
 }
 
 }  // namespace
@@ -108,8 +69,7 @@ Fold builtin_fold(FoldOperation operation, ScalarType type) {
             const char* name = is_row_fold(walk, tiling, pass, working) ? "row_reduce" : "reduce";
             walk.run_tiled(reduce_kernel(name, working, walk.device()), tiling, pass);
           },
-      .try_dense = [=](Walk& walk,
-                       const FoldPass& pass) { return try_dense_reduce(walk, pass, working); },
+      .find_row_pass = find_packed_row_pass,
   };
 }
 
@@ -137,7 +97,8 @@ Array reduce(FoldOperation operation, const Array& x, const ReduceOptions& optio
   std::optional<ScalarType> type = options.type;
   const Array input = fold_input(operation, x, type);
   Fold fold = builtin_fold(operation, *type);
-  if (!x.device().is_gpu() && kind_of(fold.working) != Kind::complex) {
+  fold.try_layers = try_packed_layers;
+  if (kind_of(fold.working) != Kind::complex) {
     fold.run_layers = [&](Walk& walk, Index count, Index stride) {
       walk.run(reduce_kernel("layer_reduce", fold.working, x.device()), fold.pass.operation, count,
                stride);

@@ -25,6 +25,9 @@ ScalarType real_part_of(ScalarType type);
 /// Whether `to` holds every value of `from`: NumPy's "safe" casting.
 bool holds(ScalarType to, ScalarType from);
 
+/// Whether `type`, which is `bool` or an integer type, holds that value.
+bool holds_integer(ScalarType type, const Number& integer);
+
 /// Whether results of type `from` may be stored as `to`: NumPy's "same_kind" casting.
 bool may_store(ScalarType to, ScalarType from);
 

@@ -17,13 +17,11 @@ static_assert(int(Storage::boolean) == int(ScalarType::boolean) &&
               int(Storage::float32) == int(ScalarType::float32) &&
               int(Storage::complex128) == int(ScalarType::complex128));
 
-constexpr Index warp_size = 32;
-constexpr Index gpu_block_threads = 256;
 constexpr Index gpu_tile_rounds = 4;
 /// The SIMD width of the elementwise kernels. A wider team would pass over its memory in turns.
 constexpr Index cpu_team = 16;
-/// A CPU block is one turn of a core, and this much work hides the cost of starting it.
-constexpr Index cpu_block_elements = 16384;
+/// With fewer columns most lanes would idle, so they take a row each instead.
+constexpr Index fewest_columns = 8;
 constexpr Index cpu_block_threads = 1024;
 
 Index gpu_rounds(Index threads, Index most) {
@@ -150,13 +148,16 @@ Walk::Walk(const Shape& shape, std::span<const Operand> operands, Columns column
   }
   merge_neighbours(rows);
 
-  // An elementwise kernel takes the fastest of them for its columns.
+  // An elementwise kernel takes the fastest of them for its columns, or the next if it is short.
   Dimension column;
   if (is_fold) {
     column = dimension_of(shape, shape.size() - 1, operands);
   } else if (columns == Columns::any_axis && !rows.empty()) {
     column = rows.front();
     rows.erase(rows.begin());
+    if (column.extent < fewest_columns && !rows.empty() && rows.front().extent >= warp_size) {
+      std::swap(column, rows.front());
+    }
   }
   set_dimensions(plan_, operand_count_, column, rows);
 
@@ -173,19 +174,34 @@ bool Walk::is_dense(int operand, ScalarType type) const {
          (access.column_stride == 1 || plan_.space.columns == 1) && (aligned || !device().is_gpu());
 }
 
+void Walk::skip_columns(Index count) {
+  plan_.space.columns -= count;
+  for (Access& access : std::span(plan_.operands, operand_count_)) {
+    if (access.storage != Storage::constant) {
+      const auto size = static_cast<Index>(size_of(static_cast<ScalarType>(access.storage)));
+      access.data = static_cast<std::byte*>(access.data) + count * access.column_stride * size;
+    }
+  }
+}
+
 Tiling Walk::elementwise_tiling() const {
   const Index columns = plan_.space.columns;
   // A transposed operand is taken in squares, so that each cache line is fetched once.
   const bool transposed =
       plan_.space.row_shape[0] >= warp_size / 2 &&
       std::any_of(plan_.operands, plan_.operands + operand_count_, is_transposed);
+
+  // Short rows that were turned into columns share cache lines, so one block takes them all.
+  const Index across =
+      is_transposed(plan_.operands[0]) ? std::max<Index>(plan_.space.row_shape[0], 1) : 1;
   if (!device().is_gpu()) {
-    return {.team = std::min(columns, cpu_team),
-            .span = transposed ? warp_size : cpu_block_elements};
+    const Index span = std::max(cpu_block_elements / across / cpu_team, Index(1)) * cpu_team;
+    return {.team = std::min(columns, cpu_team), .span = transposed ? warp_size : span};
   }
 
+  const Index widest = std::max(gpu_block_threads / across / warp_size, Index(1)) * warp_size;
   const Index team = std::min<Index>(blocks(columns, gpu_tile_size),
-                                     transposed ? warp_size / gpu_tile_size : gpu_block_threads);
+                                     transposed ? warp_size / gpu_tile_size : widest);
   const Index rounds = transposed ? 1 : gpu_rounds(size() / gpu_tile_size, gpu_tile_rounds);
   return {.team = team, .span = team * gpu_tile_size * rounds};
 }

@@ -16,6 +16,11 @@ namespace kp::arrays {
 /// About as many threads as fill a large GPU. Past this, each is given more to do.
 inline constexpr Index gpu_threads_wanted = 1 << 18;
 
+inline constexpr Index warp_size = 32;
+inline constexpr Index gpu_block_threads = 256;
+/// A CPU block is one turn of a core, and this much work hides the cost of starting it.
+inline constexpr Index cpu_block_elements = 16384;
+
 /// How a block's threads are laid over a plan's rows and columns.
 struct Tiling {
   Index team = 1;  ///< Threads for each row.
@@ -55,6 +60,9 @@ class Walk {
 
   /// Whether the operand is a single contiguous run of `type` that a dense kernel can take.
   bool is_dense(int operand, ScalarType type) const;
+
+  /// Leaves out the first `count` columns of every row.
+  void skip_columns(Index count);
 
   /// Launches an elementwise kernel, which takes the plan and then `arguments`.
   template <class... Arguments>

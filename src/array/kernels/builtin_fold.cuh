@@ -11,10 +11,12 @@ namespace kp::arrays {
 /// The value that no other is above, or with `low` set, below.
 template <class T>
 __device__ T extreme(bool low) {
-  if constexpr (is_same<T, uint64>) {
-    return low ? 0 : ~0ull;
+  if constexpr (is_same<T, uint64> || is_same<T, uint32>) {
+    return T(low ? 0 : ~0ull);
   } else if constexpr (is_same<T, int64>) {
     return T(low ? 1ull << 63 : ~0ull >> 1);
+  } else if constexpr (is_same<T, int32>) {
+    return T(low ? 1u << 31 : ~0u >> 1);
   } else if constexpr (is_complex<T>) {
     return T(extreme<decltype(T::re)>(low), extreme<decltype(T::re)>(low));
   } else {
@@ -87,13 +89,7 @@ struct RowFold : GeneralFold<T> {
 
   template <int Count>
   __device__ Tile<T> load(const Cursor<Count>& at) const {
-    T value = at.template row<T>(fold_first_input)[at.column()];
-    if constexpr (Count > fold_first_input + 1) {
-      if (this->product) {
-        value *= at.template row<T>(fold_first_input + 1)[at.column()];
-      }
-    }
-    return {value};
+    return {at.template row<T>(fold_first_input)[at.column()]};
   }
 
   template <int Count>

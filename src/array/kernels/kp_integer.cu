@@ -1,6 +1,7 @@
 // Elementwise operations on integers and truth values.
 
 #include "elementwise.cuh"
+#include "packed_elementwise.cuh"
 
 namespace kp::arrays {
 
@@ -95,5 +96,14 @@ __device__ T binary(BinaryOperation operation, T a, T b) {
 
 KP_FOR_INTEGER_TYPES(KP_UNARY)
 KP_FOR_INTEGER_TYPES(KP_BINARY)
+
+KP_PACKED_BINARY(uint8, uint32, of_bytes)
+KP_PACKED_BINARY(uint16, uint32, of_unsigned)
+KP_PACKED_BINARY(uint32, uint32, of_unsigned)
+KP_PACKED_BINARY(uint64, uint64, of_unsigned)
+KP_PACKED_BINARY(int8, int32, ordering)
+KP_PACKED_BINARY(int16, int32, ordering)
+KP_PACKED_BINARY(int32, int32, ordering)
+KP_PACKED_BINARY(int64, int64, ordering)
 
 }  // namespace kp::arrays

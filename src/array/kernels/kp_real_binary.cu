@@ -1,6 +1,7 @@
 // Functions of two real numbers.
 
 #include "elementwise.cuh"
+#include "packed_elementwise.cuh"
 
 namespace kp::arrays {
 
@@ -58,5 +59,9 @@ __device__ T binary(BinaryOperation operation, T a, T b) {
 }
 
 KP_FOR_REAL_TYPES(KP_BINARY)
+
+KP_PACKED_BINARY(float16, float, of_two_reals)
+KP_PACKED_BINARY(float32, float, of_two_reals)
+KP_PACKED_BINARY(float64, double, of_two_reals)
 
 }  // namespace kp::arrays

@@ -1,6 +1,7 @@
 // Functions of one real number.
 
 #include "elementwise.cuh"
+#include "packed_elementwise.cuh"
 
 namespace kp::arrays {
 
@@ -89,5 +90,15 @@ __device__ T unary(UnaryOperation operation, T x) {
 }
 
 KP_FOR_REAL_TYPES(KP_UNARY)
+
+KP_PACKED_UNARY(float16, float)
+KP_PACKED_UNARY(float32, float)
+KP_PACKED_UNARY(float64, double)
+
+#ifndef __KERNELPACK_CPU__
+KP_PACKED_MATHS(float16, float, common_maths)
+KP_PACKED_MATHS(float32, float, maths)
+KP_PACKED_MATHS(float64, double, common_maths)
+#endif
 
 }  // namespace kp::arrays

@@ -46,8 +46,16 @@ struct alignas(Size * sizeof(T) < packet_bytes ? Size * sizeof(T) : packet_bytes
     *reinterpret_cast<Packet*>(address) = *this;
 #else
     // NVRTC splits a plain store into its elements, to share them with the code for the tail.
-    static_assert(sizeof(Packet) == sizeof(uint4), "Only whole packets are stored.");
-    __stwb(reinterpret_cast<uint4*>(address), bit_cast<uint4>(*this));
+    if constexpr (sizeof(Packet) == 16) {
+      __stwb(reinterpret_cast<uint4*>(address), bit_cast<uint4>(*this));
+    } else if constexpr (sizeof(Packet) == 8) {
+      __stwb(reinterpret_cast<uint64*>(address), bit_cast<uint64>(*this));
+    } else if constexpr (sizeof(Packet) == 4) {
+      __stwb(reinterpret_cast<uint32*>(address), bit_cast<uint32>(*this));
+    } else {
+      static_assert(sizeof(Packet) == 2, "No one instruction stores this packet.");
+      __stwb(reinterpret_cast<uint16*>(address), bit_cast<uint16>(*this));
+    }
 #endif
   }
 
