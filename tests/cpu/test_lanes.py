@@ -68,6 +68,13 @@ def test_lanes_that_meet_late(build, device, kernel):
     check(build(KERNELS / "meetings.cu", device=device), kernel, MEET_LATE[kernel], "simple")
 
 
+@pytest.mark.parametrize("options", [("--cpu-form", "simple"), ("-G",)], ids=["loops", "stacks"])
+def test_lanes_meet_alike_with_and_without_stacks(build, options):
+    pack = build(KERNELS / "meetings.cu", *options)
+    for kernel, expected in (MEET_LATE | IN_STEP).items():
+        check(pack, kernel, expected, "simple")
+
+
 @pytest.mark.parametrize("kernel", IN_STEP)
 def test_everyday_masks_keep_simd_form(build, device, kernel):
     check(build(KERNELS / "meetings.cu", device=device), kernel, IN_STEP[kernel], "simd")

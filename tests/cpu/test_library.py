@@ -38,3 +38,18 @@ def test_contents(kernelpack, build, options, tmp_path):
     assert re.findall(r"Shared library: \[(.*)\]", listing) == ["libm.so.6"]
     assert re.findall(r"GLOBAL +DEFAULT +\d+ (\w+)", listing) == ["kernelpack_library"]
     assert (".debug_line" in listing) == bool(options)
+
+
+def test_simple_form_with_lines(build):
+    """Each loop over threads is a function, and needs a description of its own."""
+    source = """extern "C" __global__ void k(int* x, int n) {
+      __shared__ int sums[64];
+      sums[threadIdx.x] = 0;
+      for (int i = threadIdx.x; i < n; i += blockDim.x) sums[threadIdx.x] += x[i];
+      __syncthreads();
+      x[threadIdx.x] = sums[blockDim.x - 1 - threadIdx.x];
+    }"""
+    x = np.arange(1000, dtype=np.int32)
+    want = [x[t::50].sum() for t in reversed(range(50))]
+    build(source, "--cpu-form", "simple", "-lineinfo").launch("k", 1, 50, x, x.size)
+    assert x[:50].tolist() == want

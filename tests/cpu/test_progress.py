@@ -59,6 +59,13 @@ def test_every_thread_gets_through(build, device, kernel):
     assert_form(pack, kernel, COUNTING[kernel])
 
 
+def test_threads_with_stacks_get_through(build):
+    for kernel in COUNTING:
+        state = np.zeros(1024, np.int32)
+        build(SOURCE, "-G").launch(kernel, 5, 70, state, env={"KERNELPACK_THREADS": 1})
+        assert state[1] == 350, kernel
+
+
 def test_a_lock_that_many_blocks_want(build):
     state = np.zeros(2, np.int32)
     build(SOURCE).launch("lock_with_flag", 512, 256, state)

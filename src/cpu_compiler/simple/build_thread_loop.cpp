@@ -67,9 +67,9 @@ bool ties_threads(const Instruction& instruction) {
 
 class ThreadLoop {
  public:
-  ThreadLoop(const Pieces& pieces, ArrayRef<Piece> chosen)
+  ThreadLoop(const Pieces& pieces, const LoopPlan& plan)
       : pieces_(pieces),
-        chosen_(chosen),
+        plan_(plan),
         function_(*declare_loop(*pieces.function)),
         builder_(new_block()),
         word_(builder_.getInt32Ty()) {}
@@ -143,8 +143,9 @@ class ThreadLoop {
                                        scratch, warp_number);
     length = shorter(length, builder_.CreateNUWSub(builder_.getInt32(abi::warp_size), first_lane_));
 
-    if (chosen_.size() == 1) {
-      for (const Fetch& fetch : ArrayRef(chosen_.front().probably_common).take_front(most_common)) {
+    if (plan_.entered.size() == 1) {
+      const ArrayRef<Fetch> fetches = plan_.entered.front()->probably_common;
+      for (const Fetch& fetch : fetches.take_front(most_common)) {
         length = shorter(length, read_once(fetch));
       }
     }
@@ -199,7 +200,7 @@ class ThreadLoop {
         builder_.CreateStore(index, context_address(builder_, offset));
       }
     }
-    enter_piece();
+    enter_piece(blocks.front());
 
     builder_.SetInsertPoint(new_block());
     PHINode* next = builder_.CreatePHI(word_, 0);
@@ -227,8 +228,8 @@ class ThreadLoop {
     copies_[source.getArg(2)] = lane_;
 
     std::vector<BasicBlock*> blocks;
-    for (const Piece& piece : chosen_) {
-      for (BasicBlock* block : piece.blocks) {
+    for (const Piece* piece : concat<const Piece* const>(plan_.entered, plan_.followed)) {
+      for (BasicBlock* block : piece->blocks) {
         copies_[block] = blocks.emplace_back(CloneBasicBlock(block, copies_, "", &function_));
       }
     }
@@ -243,21 +244,27 @@ class ThreadLoop {
     return blocks;
   }
 
-  void enter_piece() {
-    const auto head = [&](const Piece& piece) {
-      return cast<BasicBlock>(copies_[piece.blocks.front()]);
-    };
-    if (chosen_.size() == 1) {
-      builder_.CreateBr(head(chosen_.front()));
+  void enter_piece(BasicBlock* first) {
+    if (plan_.entered.size() == 1) {
+      builder_.CreateBr(first);
       return;
     }
 
-    SwitchInst* choice = builder_.CreateSwitch(function_.getArg(3), head(chosen_.front()));
-    for (const auto [index, piece] : drop_begin(enumerate(chosen_))) {
-      if (piece.stop != dispatcher::Stop::nothing) {
-        choice->addCase(builder_.getInt32(dispatcher::first_piece + index), head(piece));
-      }
+    SwitchInst* choice = builder_.CreateSwitch(function_.getArg(3), first);
+    for (const Piece* piece : drop_begin(plan_.entered)) {
+      choice->addCase(builder_.getInt32(piece->number),
+                      cast<BasicBlock>(copies_[piece->blocks.front()]));
     }
+  }
+
+  /// The piece for which a branch to `target` leaves the loop, or `dispatcher::no_piece`.
+  unsigned piece_outside(const BasicBlock* target) const {
+    // A thread that comes back must leave: what was read for the stretch holds only once.
+    const Piece& first = *plan_.entered.front();
+    if (plan_.entered.size() == 1 && target == copies_.lookup(first.blocks.front())) {
+      return first.number;
+    }
+    return pieces_.numbers.lookup(target);
   }
 
   /// Gives a copied instruction the loop's variables, and leads the ways out of a piece to `next`.
@@ -273,10 +280,10 @@ class ThreadLoop {
       replace(exit, builder.CreateBr(next.getParent()));
     } else if (instruction.isTerminator()) {
       for (const unsigned side : seq(instruction.getNumSuccessors())) {
-        if (BasicBlock* head = instruction.getSuccessor(side); head->getParent() != &function_) {
+        if (const unsigned number = piece_outside(instruction.getSuccessor(side))) {
           BasicBlock* edge = new_block();
           Builder(edge).CreateBr(next.getParent());
-          next.addIncoming(builder.getInt32(pieces_.numbers.at(head)), edge);
+          next.addIncoming(builder.getInt32(number), edge);
           instruction.setSuccessor(side, edge);
         }
       }
@@ -284,7 +291,7 @@ class ThreadLoop {
   }
 
   const Pieces& pieces_;
-  ArrayRef<Piece> chosen_;
+  const LoopPlan& plan_;
   Function& function_;
   Builder builder_;
   Type* word_;
@@ -299,8 +306,8 @@ class ThreadLoop {
 
 }  // namespace
 
-Function* build_thread_loop(const Pieces& pieces, ArrayRef<Piece> chosen) {
-  return ThreadLoop(pieces, chosen).build();
+Function* build_thread_loop(const Pieces& pieces, const LoopPlan& plan) {
+  return ThreadLoop(pieces, plan).build();
 }
 
 }  // namespace kp::cpu_compiler

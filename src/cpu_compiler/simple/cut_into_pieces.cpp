@@ -104,6 +104,36 @@ Heads split_at_stops(Function& function) {
   return heads;
 }
 
+bool is_multiple_of_block(const Value* value, unsigned depth) {
+  const auto* operation = dyn_cast<Instruction>(value);
+  if (operation == nullptr || depth == 0) {
+    return false;
+  }
+  if (isa<CastInst, MulOperator, ShlOperator>(operation)) {
+    return any_of(operation->operand_values(),
+                  [&](const Value* operand) { return is_multiple_of_block(operand, depth - 1); });
+  }
+  return is_along_x(operation, Primitive::block_size);
+}
+
+/// In a grid-stride loop, a thread that ran on by itself would use one element of each cache line.
+/// As a piece of its own, each round is run by all threads before the next.
+void add_strided_loops(Function& function, Heads& heads) {
+  constexpr unsigned most_factors = 4;
+  const auto strides = [](const PHINode& index) {
+    BinaryOperator* next = nullptr;
+    Value* start = nullptr;
+    Value* step = nullptr;
+    return matchSimpleRecurrence(&index, next, start, step) &&
+           next->getOpcode() == Instruction::Add && is_multiple_of_block(step, most_factors);
+  };
+  for (BasicBlock& block : function) {
+    if (any_of(block.phis(), strides)) {
+      heads.insert({&block, Stop::nothing});
+    }
+  }
+}
+
 /// Where paths meet only to return, each returns by itself and saves a piece.
 void separate_returns(Function& function, const Heads& heads) {
   for (ReturnInst* exit : all<ReturnInst>(function)) {
@@ -143,7 +173,7 @@ std::vector<Piece> gather_blocks(Function& function, const Heads& heads) {
   for (BasicBlock* block : ReversePostOrderTraversal(&function)) {
     if (const auto* head = heads.find(block); head != heads.end()) {
       owners[block] = list.size();
-      list.push_back({head->second});
+      list.push_back({static_cast<unsigned>(dispatcher::first_piece + list.size()), head->second});
     }
 
     const std::size_t owner = owners.at(block);
@@ -156,32 +186,35 @@ std::vector<Piece> gather_blocks(Function& function, const Heads& heads) {
 }
 
 void return_at_stops(const std::vector<Piece>& list) {
-  for (const auto [index, piece] : enumerate(list)) {
+  for (const Piece& piece : list) {
     if (piece.stop != Stop::nothing) {
       Instruction* branch = piece.blocks.front()->getSinglePredecessor()->getTerminator();
       Builder builder(branch);
-      replace(branch, builder.CreateRet(builder.getInt32(dispatcher::first_piece + index)));
+      replace(branch, builder.CreateRet(builder.getInt32(piece.number)));
     }
   }
 }
 
 }  // namespace
 
-Pieces cut_into_pieces(Function& kernel) {
+Pieces cut_into_pieces(Function& kernel, bool cuts_strided_loops) {
   Pieces pieces;
   pieces.function = take_body(kernel);
   Function& function = *pieces.function;
   yield_at_volatile_accesses(function);
 
   Heads heads = split_at_stops(function);
+  if (cuts_strided_loops) {
+    add_strided_loops(function, heads);
+  }
   if (!heads.empty()) {
     separate_returns(function, heads);
     add_meeting_points(function, heads);
   }
   heads[&function.getEntryBlock()] = Stop::nothing;
   pieces.list = gather_blocks(function, heads);
-  for (const auto [index, piece] : enumerate(pieces.list)) {
-    pieces.numbers[piece.blocks.front()] = dispatcher::first_piece + index;
+  for (const Piece& piece : pieces.list) {
+    pieces.numbers[piece.blocks.front()] = piece.number;
   }
 
   if (pieces.has_stops()) {

@@ -22,8 +22,6 @@ namespace {
 constexpr std::uint64_t most_local_bytes = 512 << 10;
 /// A stop makes at most a few pieces, whose numbers must fit `dispatcher::PieceNumber`.
 constexpr unsigned most_stops_and_blocks = std::numeric_limits<dispatcher::PieceNumber>::max() - 1;
-/// Beyond this, a loop for each piece takes too long to compile.
-constexpr std::size_t most_separate_loops = 256;
 
 bool gives_way(const Instruction* instruction) {
   return suspends_thread(instruction) || instruction->isVolatile();
@@ -76,13 +74,14 @@ void run_all_threads(Builder& builder, const Pieces& pieces, Value* context) {
     const std::size_t offset = offsetof(abi::Context, block_size) + axis * sizeof(std::uint32_t);
     count = builder.CreateMul(count, load_context(builder, builder.getInt32Ty(), offset));
   }
-  builder.CreateCall(build_thread_loop(pieces, pieces.list),
+  builder.CreateCall(build_thread_loop(pieces, {.entered = {&pieces.list.front()}}),
                      {context, builder.getInt32(0), count, builder.getInt32(0)});
   builder.CreateRetVoid();
 }
 
-void run_as_dispatched(Builder& builder, const Pieces& pieces, Value* context, bool is_separate) {
+void run_as_dispatched(Builder& builder, const Pieces& pieces, const Variant& variant) {
   using dispatcher::Block;
+  Value* context = variant.entry->getArg(0);
   Type* word = builder.getInt32Ty();
   const auto new_block = [&] {
     return BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent());
@@ -103,26 +102,21 @@ void run_as_dispatched(Builder& builder, const Pieces& pieces, Value* context, b
   Value* begin = field(offsetof(Block, begin));
   Value* end = field(offsetof(Block, end));
 
-  const auto running = [&](ArrayRef<Piece> chosen) {
-    Builder inner(new_block());
-    inner.CreateCall(build_thread_loop(pieces, chosen), {context, begin, end, number});
-    return inner.CreateBr(ask)->getParent();
-  };
   BasicBlock* done = Builder(new_block()).CreateRetVoid()->getParent();
-  if (!is_separate) {
-    builder.CreateCondBr(builder.CreateIsNull(number), done, running(pieces.list));
-    return;
-  }
   SwitchInst* choice = builder.CreateSwitch(number, done);
-  for (const auto [index, piece] : enumerate(pieces.list)) {
-    choice->addCase(builder.getInt32(dispatcher::first_piece + index), running(piece));
+  // The baseline is in every library and seldom runs, so it is made small.
+  const bool is_compact = variant.instruction_set == abi::InstructionSet::baseline;
+  for (const LoopPlan& plan : is_compact ? plan_one_loop(pieces) : plan_loops(pieces)) {
+    builder.SetInsertPoint(new_block());
+    builder.CreateCall(build_thread_loop(pieces, plan), {context, begin, end, number});
+    builder.CreateBr(ask);
+    for (const Piece* piece : plan.entered) {
+      choice->addCase(builder.getInt32(piece->number), builder.GetInsertBlock());
+    }
   }
 }
 
-/// The baseline is in every library and seldom runs, so it is made small: one loop for all pieces.
 void give_loops(Variant& variant, const Pieces& pieces, FunctionType* type, const Twine& name) {
-  const bool is_separate = variant.instruction_set != abi::InstructionSet::baseline &&
-                           pieces.list.size() <= most_separate_loops;
   variant.entry =
       Function::Create(type, GlobalValue::ExternalLinkage, name, pieces.function->getParent());
   variant.entry->setDoesNotThrow();
@@ -130,7 +124,7 @@ void give_loops(Variant& variant, const Pieces& pieces, FunctionType* type, cons
 
   Builder builder(BasicBlock::Create(type->getContext(), "", variant.entry));
   if (pieces.has_stops()) {
-    run_as_dispatched(builder, pieces, variant.entry->getArg(0), is_separate);
+    run_as_dispatched(builder, pieces, variant);
   } else {
     run_all_threads(builder, pieces, variant.entry->getArg(0));
   }
@@ -149,7 +143,8 @@ void loop_over_threads_of(KernelCode& kernel, bool keeps_lines) {
   }
   const Function* original = kernel.function;
   FunctionType* type = original->getFunctionType();
-  const Pieces pieces = cut_into_pieces(*kernel.function);
+  const bool is_only_form = !kernel.simple_form_reason.empty();
+  const Pieces pieces = cut_into_pieces(*kernel.function, /*cuts_strided_loops=*/is_only_form);
 
   for (Variant& variant : kernel.variants) {
     if (variant.layout != abi::Layout::one_thread) {

@@ -14,6 +14,7 @@ struct Fetch {
 
 /// Blocks that a thread enters only by the first, and runs without waiting.
 struct Piece {
+  unsigned number;
   dispatcher::Stop stop;
   std::vector<BasicBlock*> blocks;
   /// Of values such as a loop's counter, which neighbouring threads probably have in common.
@@ -43,13 +44,23 @@ inline Value* lane_element(Builder& builder, Value* warp, Value* lane, std::uint
 }
 
 /// Takes the body of `kernel`, whose callees must not wait, and whose locals have fixed sizes.
-Pieces cut_into_pieces(Function& kernel);
+Pieces cut_into_pieces(Function& kernel, bool cuts_strided_loops);
 
 /// Makes each piece independent of the values and the local variables of the others.
 void keep_in_scratch(Pieces& pieces);
 
-/// A function `void(ptr context, i32 begin, i32 end, i32 piece)` that runs one of `chosen`, which
-/// are all of the pieces or just one, for each thread from `begin` to `end`.
-Function* build_thread_loop(const Pieces& pieces, ArrayRef<Piece> chosen);
+/// What one loop over threads holds.
+struct LoopPlan {
+  std::vector<const Piece*> entered;   ///< The pieces at which the dispatcher may start threads.
+  std::vector<const Piece*> followed;  ///< Others, which a thread runs if it comes to them.
+};
+
+/// The least code, or the quickest.
+std::vector<LoopPlan> plan_one_loop(const Pieces& pieces);
+std::vector<LoopPlan> plan_loops(const Pieces& pieces);
+
+/// A function `void(ptr context, i32 begin, i32 end, i32 piece)` that starts each thread from
+/// `begin` to `end` at that piece.
+Function* build_thread_loop(const Pieces& pieces, const LoopPlan& plan);
 
 }  // namespace kp::cpu_compiler

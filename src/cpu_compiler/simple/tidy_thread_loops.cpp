@@ -15,9 +15,9 @@ namespace {
 
 constexpr StringLiteral hoisting_pipeline = "loop-mssa(licm)";
 constexpr StringLiteral scalar_pipeline =
-    "early-cse,simplifycfg,loop-mssa(licm),instcombine<no-verify-fixpoint>,loop(indvars)";
+    "simplifycfg,early-cse<memssa>,loop-mssa(licm),instcombine<no-verify-fixpoint>,loop(indvars)";
 constexpr StringLiteral finishing_pipeline =
-    "loop-unroll<O3>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
+    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
 
 /// In instructions. LLVM's passes on loops take more than linear time.
 constexpr unsigned longest_tidied_loop = 2000;
@@ -72,21 +72,31 @@ void avoid_masked_stores(Function& function) {
   }
 }
 
-void vectorize_threads(Function& function) {
-  const DominatorTree dominators(function);
-  const LoopInfo loops(dominators);
-  if (Loop* loop = innermost_thread_loop(loops)) {
-    mark_parallel(*loop);
-    run_passes(function, "loop-vectorize");
-    avoid_masked_stores(function);
-  }
-}
-
 /// The code generator would make branches of some, which a search through data then mispredicts.
 void keep_selects(Function& function) {
   for (SelectInst* select : all<SelectInst>(function)) {
     select->setMetadata(LLVMContext::MD_unpredictable, MDNode::get(function.getContext(), {}));
   }
+}
+
+void optimize_piece(Function& function) {
+  // Without "fast-gather": scalar loads are as quick, and LLVM would not see the cost of the rest.
+  function.removeFnAttr("target-features");
+  run_passes(function, scalar_pipeline);
+
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  Loop* loop = innermost_thread_loop(loops);
+  if (loop == nullptr) {
+    run_passes(function, "loop-unroll<O3>");
+  } else if (function.hasFnAttribute(independent_threads_attribute)) {
+    mark_parallel(*loop);
+    run_passes(function, "loop-vectorize");
+    avoid_masked_stores(function);
+  }
+
+  run_passes(function, finishing_pipeline);
+  keep_selects(function);
 }
 
 void tidy_loops_of(const KernelCode& kernel, const Variant& variant) {
@@ -99,17 +109,10 @@ void tidy_loops_of(const KernelCode& kernel, const Variant& variant) {
       continue;
     }
 
-    // In a loop for all pieces, each call would compute what any of them needs.
+    // In a loop for several pieces, each call would compute what any of them needs.
     const bool has_one_piece = loop->getArg(3)->use_empty();
     if (is_main && has_one_piece) {
-      // Scalar loads are as quick as a gather, and LLVM would not see the cost of the rest.
-      loop->removeFnAttr("target-features");
-      run_passes(*loop, scalar_pipeline);
-      if (loop->hasFnAttribute(independent_threads_attribute)) {
-        vectorize_threads(*loop);
-      }
-      run_passes(*loop, finishing_pipeline);
-      keep_selects(*loop);
+      optimize_piece(*loop);
     } else if (has_one_piece) {
       run_passes(*loop, hoisting_pipeline);
     }

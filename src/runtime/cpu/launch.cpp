@@ -95,14 +95,15 @@ Deal deal_packed(Shape block, std::uint32_t width) {
   Deal deal;
   deal.lane_indices.resize((threads + width - 1) / width * width * 3);
   Shape index = {};
-  for (std::uint32_t thread = 0; thread < threads; ++thread) {
-    if (thread % width == 0) {
-      deal.groups.push_back({index, low_lanes(threads - thread, width)});
+  for (std::uint32_t first = 0; first < threads; first += width) {
+    deal.groups.push_back({index, low_lanes(threads - first, width)});
+    std::uint32_t* table = &deal.lane_indices[std::size_t{first} * index.size()];
+    for (std::uint32_t lane = 0; lane < std::min(width, threads - first); ++lane) {
+      for (std::size_t axis = 0; axis < index.size(); ++axis) {
+        table[axis * width + lane] = index[axis];
+      }
+      advance(index, block);
     }
-    for (std::size_t axis = 0; axis < index.size(); ++axis) {
-      deal.lane_indices[(thread / width * 3 + axis) * width + thread % width] = index[axis];
-    }
-    advance(index, block);
   }
   return deal;
 }
