@@ -232,7 +232,7 @@ struct Variant {
   std::uint16_t fuses_rows;  ///< Whether groups straddle the blocks of a strip.
 };
 
-inline constexpr std::uint32_t max_strip_threads = 4096;
+inline constexpr std::uint32_t max_strip_threads = 16384;
 /// Each block of a strip has its shared memory at the next multiple of this.
 inline constexpr std::uint32_t strip_shared_alignment = 1024;
 

@@ -52,6 +52,7 @@ constexpr auto passes_in_order = std::to_array<NamedPass>({
     {"plan_strips", plan_strips},
     {"prefetch_tiles", prefetch_tiles},
     {"split_regions", split_regions},
+    {"choose_manners", choose_manners},
     {"choose_widths", choose_widths},
     {"find_runs", find_runs},
     {"jam_rows", jam_rows},

@@ -47,6 +47,7 @@ class Shapes {
   /// Among some of a warp's lanes: those of one aligned `tile` that have the same `agreed` values.
   Shapes(const Shapes& warp, unsigned tile, ArrayRef<const Value*> agreed);
 
+  [[nodiscard]] GroupModel model() const { return model_; }
   [[nodiscard]] Stride stride(const Value* value) const;
   [[nodiscard]] bool is_uniform(const Value* value) const { return stride(value) == 0; }
   /// The stride of `value` once it is widened, if it is sure not to wrap between active lanes.

@@ -59,6 +59,14 @@ struct Lowering {
   [[nodiscard]] SetVector<Function*> simd_entries() const;
 };
 
+/// Who runs a region. See regions/choose_manners.cpp.
+enum class Manner : std::uint8_t {
+  by_group,
+  by_thread,      ///< Each thread in turn, as scalar code.
+  once,           ///< The first group, for all.
+  once_and_copy,  ///< The same, and the others get a copy of what it has saved.
+};
+
 /// A region's code for neighbouring threads that behave alike. See regions/find_runs.cpp.
 struct Run {
   /// `{i64, i1, i1}(ptr context, ptr tally, i32 last_tally)`: how many threads follow the first one
@@ -82,8 +90,7 @@ struct Regions {
   std::map<std::size_t, Run> runs;  ///< By region, for those that have one.
   std::map<std::size_t, Jam> jams;
   std::vector<Type*> carried;       ///< The type of each slot of `Primitive::carried`.
-  std::vector<bool> only_steers;    ///< One group can run it for all.
-  std::vector<bool> runs_alone;     ///< Its threads take turns, as scalar code.
+  std::vector<Manner> manners;
   std::vector<bool> follows_grid_sync;
   std::vector<bool> follows_watched_barrier;  ///< One that the race detector must hear of.
   bool exits_apart = false;  ///< Some threads may exit while others go on to a barrier.

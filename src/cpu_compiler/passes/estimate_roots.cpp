@@ -22,10 +22,10 @@ Value* reciprocal_root(Builder& builder, Value* x) {
 
   Value* y = call_primitive(builder, Primitive::estimate_rsqrt, type, x);
   Value* error = fma(builder.CreateFNeg(builder.CreateFMul(x, y)), y, number(1));
-  Value* refined = fma(builder.CreateFMul(y, error), fma(error, number(0.375), number(0.5)), y);
 
-  // The estimates for zero and infinity are exact, and refining them gives NaN.
-  return builder.CreateSelect(builder.CreateFCmpUNO(error, error), y, refined);
+  // The estimates for zero and infinity are exact, and any error but their NaN leaves them so.
+  error = builder.CreateSelect(builder.CreateFCmpOLT(error, number(1)), error, number(1));
+  return fma(builder.CreateFMul(y, error), fma(error, number(0.375), number(0.5)), y);
 }
 
 }  // namespace

@@ -15,8 +15,6 @@ namespace {
 
 using abi::InstructionSet;
 
-/// In instructions. Only such a kernel is worth a further variant for rows of 32 threads.
-constexpr unsigned short_kernel = 200;
 /// For the values that a round only has for a moment.
 constexpr unsigned temporaries = 2;
 
@@ -51,9 +49,9 @@ unsigned pressure_in(const Loop& loop, const Shapes& shapes) {
 
 unsigned highest_pressure(const Regions& regions) {
   unsigned highest = 0;
-  for (const auto [region, runs_alone] : zip(regions.functions, regions.runs_alone)) {
+  for (const auto [region, manner] : zip(regions.functions, regions.manners)) {
     const Flow flow(*region);
-    if (runs_alone || flow.loops.empty()) {
+    if (manner == Manner::by_thread || flow.loops.empty()) {
       continue;
     }
     const Shapes shapes(flow, GroupModel::usual_group());
@@ -91,7 +89,10 @@ void choose_widths(SimdDraft& draft) {
   if (draft.strip.fuses_rows && variants.size() > 2) {
     variants.pop_back();
     for (Variant& variant : variants) {
-      variant.width = size < long_kernel ? 32 : 16;
+      // Where threads exit, AVX2 is slow in the groups that lack some, so those are best small.
+      const bool may_lack_lanes =
+          draft.regions.exits_apart && variant.instruction_set == InstructionSet::avx2;
+      variant.width = size < long_kernel && !may_lack_lanes ? 32 : 16;
       variant.shortest_row = shortest;
     }
   }
@@ -105,7 +106,7 @@ void choose_widths(SimdDraft& draft) {
 
   // Rows of 32 are as common as rows of 16.
   const bool has_room = widest_that_fits(pressure, InstructionSet::avx2) == 32;
-  if (variants.size() > 2 && size < short_kernel && has_room) {
+  if (variants.size() > 2 && size < long_kernel && has_room) {
     constexpr unsigned over_sixteen = 17;
     Variant wider = variants[1];
     wider.width = 32;

@@ -186,7 +186,7 @@ void Crossings::place_slots() {
     slot.place = alignTo(total, 4);
     total = slot.place + layout_.getTypeAllocSize(slot.type);
   }
-  regions_.lane_bytes = alignTo(regions_.lane_bytes, 8);
+  regions_.lane_bytes = alignTo(regions_.lane_bytes, 4);
 }
 
 ArrayRef<Instruction*> Crossings::needed_at(const BasicBlock* start) const {

@@ -137,7 +137,7 @@ void find_runs(SimdDraft& draft) {
   unsigned total_size = 0;
   for (const auto [number, region] : enumerate(regions.functions)) {
     const unsigned size = region->getInstructionCount();
-    if (regions.only_steers[number] || regions.runs_alone[number] || size > max_run_size || total_size + size > max_size_of_all_runs) {
+    if (is_contained({Manner::once, Manner::once_and_copy}, regions.manners[number]) || size > max_run_size || total_size + size > max_size_of_all_runs) {
       continue;
     }
 

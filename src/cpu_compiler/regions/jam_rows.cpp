@@ -114,7 +114,8 @@ void jam_rows(SimdDraft& draft) {
   }
 
   for (const auto [number, region] : enumerate(regions.functions)) {
-    const unsigned rows = regions.runs_alone[number] ? 0 : rows_to_jam(*region, find_own(*region));
+    const unsigned rows = 
+        regions.manners[number] == Manner::by_group ? rows_to_jam(*region, find_own(*region)) : 0;
     if (rows >= 2) {
       regions.jams[number] = {make_jam(*region, rows), rows};
     }

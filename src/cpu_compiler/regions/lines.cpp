@@ -186,116 +186,103 @@ Value* RunStart::value_of(Value* value) {
 }
 
 std::vector<Value*> RunStart::rooms() {
-  std::vector<Value*> found;
   for (const auto& [value, start] : values_) {
-    if (Value* room = room_of(*cast<Instruction>(value))) {
-      found.push_back(room);
-    }
+    add_rooms_of(*cast<Instruction>(value));
   }
-  return found;
+  return std::move(rooms_);
 }
 
-/// Null if the instruction sets no limit of its own.
-Value* RunStart::room_of(Instruction& instruction) {
+void RunStart::add_rooms_of(Instruction& instruction) {
   const auto moves = [&](const Value* value) { return lines_.stride(value) != 0; };
   if (none_of(instruction.operand_values(), moves) || isa<TruncInst, FreezeInst>(instruction)) {
-    return nullptr;
+    return;
   }
 
   Value* first = instruction.getOperand(0);
   if (isa<SExtInst, ZExtInst>(instruction)) {
-    return room_before_wrap(first, isa<SExtInst>(instruction));
+    limit_at_wrap(first, isa<SExtInst>(instruction));
+    return;
   }
 
   Value* second = instruction.getOperand(1);
   if (const auto* comparison = dyn_cast<ICmpInst>(&instruction)) {
-    return room_before_change(comparison->getPredicate(), first, second);
-  }
-  if (const auto* extreme = dyn_cast<MinMaxIntrinsic>(&instruction)) {
+    limit_at_bound(comparison->getPredicate(), first, second);
+  } else if (const auto* extreme = dyn_cast<MinMaxIntrinsic>(&instruction)) {
     if (!moves(first)) {
       std::swap(first, second);
     }
     const auto wins = CmpInst::getNonStrictPredicate(extreme->getPredicate());
-    Value* room = room_before_change(wins, first, second);
-    return builder_.CreateSelect(builder_.CreateICmp(wins, value_of(first), value_of(second)), room,
-                                 Constant::getNullValue(room->getType()));
-  }
-  if (isa<SelectInst>(instruction)) {
-    if (moves(second) && moves(instruction.getOperand(2))) {
-      return nullptr;
+    require(builder_.CreateICmp(wins, value_of(first), value_of(second)));
+    limit_at_bound(wins, first, second);
+  } else if (isa<SelectInst>(instruction)) {
+    if (moves(second) != moves(instruction.getOperand(2))) {
+      require(moves(second) ? value_of(first) : builder_.CreateNot(value_of(first)));
     }
-    Value* takes_line = moves(second) ? value_of(first) : builder_.CreateNot(value_of(first));
-    return builder_.CreateSExt(takes_line, builder_.getInt32Ty());
+  } else if (!linear_stride(instruction, 1, 1)) {
+    limit_at_multiple(instruction);
   }
-
-  const bool is_linear = linear_stride(instruction, 1, 1).has_value();
-  return is_linear ? nullptr : room_before_multiple(instruction);
 }
 
-Value* RunStart::steps_in(Value* distance, const Value* line) {
+/// Leaves no room unless `condition` holds.
+void RunStart::require(Value* condition) {
+  rooms_.push_back(builder_.CreateSExt(condition, builder_.getInt32Ty()));
+}
+
+void RunStart::limit(Value* distance, const Value* line) {
   const APInt stride(distance->getType()->getIntegerBitWidth(), lines_.stride(line).value_or(1),
                      /*isSigned=*/true);
-  return builder_.CreateUDiv(distance, builder_.getInt(stride.abs()));
+  rooms_.push_back(builder_.CreateUDiv(distance, builder_.getInt(stride.abs())));
 }
 
-Value* RunStart::room_before_wrap(Value* line, bool is_signed) {
-  if (primitive_of(line) == Primitive::thread_index) {
-    return builder_.getInt32(abi::max_strip_threads);
+void RunStart::limit_at_wrap(Value* line, bool is_signed) {
+  if (primitive_of(line) == Primitive::thread_index || !wraps_.emplace(line, is_signed).second) {
+    return;
   }
 
   const unsigned bits = line->getType()->getIntegerBitWidth();
   const APInt lowest = is_signed ? APInt::getSignedMinValue(bits) : APInt::getZero(bits);
-  Value* distance = lines_.stride(line) > 0
-                        ? builder_.CreateSub(builder_.getInt(~lowest), value_of(line))
-                        : builder_.CreateSub(value_of(line), builder_.getInt(lowest));
-  return steps_in(distance, line);
+  limit(lines_.stride(line) > 0 ? builder_.CreateSub(builder_.getInt(~lowest), value_of(line))
+                                : builder_.CreateSub(value_of(line), builder_.getInt(lowest)),
+        line);
 }
 
-Value* RunStart::room_before_change(CmpInst::Predicate predicate, Value* left, Value* right) {
+/// Numbers lie on a circle, on which a comparison changes its answer at the bound and where they
+/// wrap. The distance to a bound that is already behind is nearly the whole circle.
+void RunStart::limit_at_bound(CmpInst::Predicate predicate, Value* left, Value* right) {
   if (lines_.stride(left) == 0) {
-    return room_before_change(CmpInst::getSwappedPredicate(predicate), right, left);
+    limit_at_bound(CmpInst::getSwappedPredicate(predicate), right, left);
+    return;
   }
 
   const bool rises = lines_.stride(left) > 0;
-  Value* start = value_of(left);
-  Value* bound = value_of(right);
-  Value* gap = rises ? builder_.CreateSub(bound, start) : builder_.CreateSub(start, bound);
+  Value* gap = rises ? builder_.CreateSub(value_of(right), value_of(left))
+                     : builder_.CreateSub(value_of(left), value_of(right));
   Value* one = ConstantInt::get(gap->getType(), 1);
   if (CmpInst::isEquality(predicate)) {
-    return steps_in(builder_.CreateBinaryIntrinsic(Intrinsic::usub_sat, gap, one), left);
+    limit(builder_.CreateBinaryIntrinsic(Intrinsic::usub_sat, gap, one), left);
+    return;
   }
 
-  // Ask the question to which the answer is yes until the line passes the bound. A line that has
-  // passed it already keeps its answer until it wraps.
-  if ((ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate)) != rises) {
-    predicate = CmpInst::getInversePredicate(predicate);
-  }
-  if (CmpInst::isStrictPredicate(predicate)) {
-    gap = builder_.CreateSub(gap, one);
-  }
-  Value* approaching = steps_in(gap, left);
-  Value* leaving = room_before_wrap(left, CmpInst::isSigned(predicate));
-  return builder_.CreateSelect(builder_.CreateICmp(predicate, start, bound), approaching, leaving);
+  // On the way up, `<` and `>=` change at the bound itself, and `<=` and `>` just after it.
+  const bool changes_at_bound = (ICmpInst::isLT(predicate) || ICmpInst::isGE(predicate)) == rises;
+  limit(changes_at_bound ? builder_.CreateSub(gap, one) : gap, left);
+  limit_at_wrap(left, CmpInst::isSigned(predicate));
 }
 
 /// The dividend has stride 1. Only one that is not negative, with a positive divisor, has any room.
-Value* RunStart::room_before_multiple(Instruction& division) {
+void RunStart::limit_at_multiple(Instruction& division) {
   Value* line = division.getOperand(0);
   const std::optional<APInt> power = power_divided_by(division);
   Value* divisor = power ? builder_.getInt(*power) : value_of(division.getOperand(1));
-  Value* zero = Constant::getNullValue(line->getType());
+  require(builder_.CreateICmpSGT(divisor, Constant::getNullValue(divisor->getType())));
+  require(builder_.CreateIsNotNeg(value_of(line)));
+  limit_at_wrap(line, /*is_signed=*/true);
 
   // The same kind of division as the kernel's, so that one instruction gives both results.
   const bool is_signed = is_contained({Instruction::SDiv, Instruction::SRem}, division.getOpcode());
   Value* remainder = builder_.CreateBinOp(is_signed ? Instruction::SRem : Instruction::URem,
                                           value_of(line), divisor);
-  Value* room = builder_.CreateAdd(divisor, builder_.CreateNot(remainder));
-  room = builder_.CreateBinaryIntrinsic(Intrinsic::umin, room,
-                                        room_before_wrap(line, /*is_signed=*/true));
-
-  Value* is_positive = builder_.CreateICmpSGT(divisor, zero);
-  Value* is_plain = builder_.CreateAnd(is_positive, builder_.CreateIsNotNeg(value_of(line)));
-  return builder_.CreateSelect(is_plain, room, zero);
+  limit(builder_.CreateAdd(divisor, builder_.CreateNot(remainder)), line);
 }
 
 }  // namespace kp::cpu_compiler

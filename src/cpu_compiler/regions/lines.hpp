@@ -9,6 +9,8 @@
 // thread of a run, together with the number of threads for which its line lasts.
 #pragma once
 
+#include <set>
+
 #include "cpu_compiler/analysis/shapes.hpp"
 
 namespace kp::cpu_compiler {
@@ -47,15 +49,18 @@ class RunStart {
   std::vector<Value*> rooms();
 
  private:
-  Value* room_of(Instruction& instruction);
-  Value* room_before_wrap(Value* line, bool is_signed);
-  Value* room_before_change(CmpInst::Predicate predicate, Value* left, Value* right);
-  Value* room_before_multiple(Instruction& division);
-  Value* steps_in(Value* distance, const Value* line);
+  void add_rooms_of(Instruction& instruction);
+  void limit_at_wrap(Value* line, bool is_signed);
+  void limit_at_bound(CmpInst::Predicate predicate, Value* left, Value* right);
+  void limit_at_multiple(Instruction& division);
+  void require(Value* condition);
+  void limit(Value* distance, const Value* line);
 
   const Lines& lines_;
   Builder& builder_;
   MapVector<Value*, Value*> values_;
+  std::set<std::pair<Value*, bool>> wraps_;
+  std::vector<Value*> rooms_;
 };
 
 }  // namespace kp::cpu_compiler

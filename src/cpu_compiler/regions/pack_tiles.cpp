@@ -87,6 +87,9 @@ class TilePacker {
     for (BasicBlock& block : reverse(function_)) {
       for_each(rows_in(block), [&](const Pack& row) { vector_of(row, 0); });
     }
+    for (std::size_t next = 0; next < packs_.size(); ++next) {
+      follow_into_phis(Pack(packs_[next]));
+    }
     hand_over_to_vectors();
     return !vectors_.empty();
   }
@@ -229,6 +232,7 @@ class TilePacker {
 
   void define(const Pack& pack, Instruction* vector) {
     vectors_[pack] = vector;
+    packs_.push_back(pack);
     for (const auto [lane, value] : enumerate(pack)) {
       lanes_[value] = {vector, lane};
     }
@@ -278,6 +282,26 @@ class TilePacker {
     return vector;
   }
 
+  /// Keeps a row together on its way out of the loops.
+  void follow_into_phis(const Pack& pack) {
+    for (User* user : to_vector(pack.front()->users())) {
+      const auto* first = dyn_cast<PHINode>(user);
+      Pack phis;
+      for (Value* value : pack) {
+        const auto found = find_if(value->users(), [&](const User* other) {
+          const auto* phi = dyn_cast<PHINode>(other);
+          return first != nullptr && phi != nullptr && phi->getParent() == first->getParent();
+        });
+        if (found != value->user_end()) {
+          phis.push_back(*found);
+        }
+      }
+      if (phis.size() == pack.size()) {
+        vector_of(phis, 0);
+      }
+    }
+  }
+
   /// What still uses a single sum takes it out of its vector, if that has been computed by then.
   void hand_over_to_vectors() {
     const DominatorTree dominators(function_);
@@ -298,16 +322,9 @@ class TilePacker {
   /// The same number for instructions with no write and no branch between them.
   DenseMap<const Instruction*, unsigned> stretches_;
   std::map<Pack, Value*> vectors_;
+  std::vector<Pack> packs_;  ///< Those of sums, in the order of their finding.
   MapVector<Value*, std::pair<Instruction*, std::size_t>> lanes_;
 };
-
-/// A thread that runs on its own meets no other, and is not announced to any callee.
-bool can_run_alone(const Instruction& instruction) {
-  const bool is_call = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction);
-  const Primitive primitive = primitive_of(&instruction);
-  return !instruction.isVolatile() && (!is_call || is_barrier(&instruction) ||
-                                       (reach_of(primitive) == Reach::pure && primitive != Primitive::lane));
-}
 
 }  // namespace
 

@@ -20,6 +20,8 @@ namespace {
 
 // Lengths of rows, in threads.
 constexpr unsigned streaming_row = abi::max_strip_threads;
+/// A launch cannot be interrupted within a strip, so this is for threads that may take long.
+constexpr unsigned working_row = 1024;
 constexpr unsigned tile_row = 64;
 
 /// Whether the strip's blocks would get in each other's way.
@@ -138,8 +140,11 @@ void plan_strips(SimdDraft& draft) {
     return;
   }
 
-  const bool has_long_rows = is_interchanged || !has_rows(kernel) || streams(flow);
-  draft.strip.threads = has_long_rows ? streaming_row : tile_row;
+  if (is_interchanged || streams(flow)) {
+    draft.strip.threads = streaming_row;
+  } else {
+    draft.strip.threads = has_rows(kernel) ? tile_row : working_row;
+  }
   if (reads_only_global_x(kernel)) {
     fuse_rows(draft);
   }

@@ -2,6 +2,7 @@
 // has their order.
 #pragma once
 
+#include "cpu_compiler/analysis/shapes.hpp"
 #include "cpu_compiler/ir/lowering.hpp"
 
 namespace kp::cpu_compiler {
@@ -14,9 +15,19 @@ void interchange_loops(SimdDraft& draft);
 void plan_strips(SimdDraft& draft);
 void prefetch_tiles(SimdDraft& draft);
 void split_regions(SimdDraft& draft);
+void choose_manners(SimdDraft& draft);
 void choose_widths(SimdDraft& draft);
 void find_runs(SimdDraft& draft);
 void jam_rows(SimdDraft& draft);
+
+/// The threads that pass each barrier together, even if they race.
+inline GroupModel threads_in_step(const SimdDraft& draft) {
+  return draft.strip.threads != 0 ? GroupModel::whole_strip()
+                                  : GroupModel::whole_block(/*loads_agree=*/false);
+}
+
+/// Whether it works for a thread on its own, which meets no other and is announced to no callee.
+bool can_run_alone(const Instruction& instruction);
 
 /// Whether threads must keep their usual order: for its output, its reports or its progress.
 bool keeps_order(const SimdDraft& draft);

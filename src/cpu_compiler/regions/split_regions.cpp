@@ -250,17 +250,6 @@ void check_barriers(Function& function, GroupModel together, Regions& regions) {
   regions.may_race_to_barriers = barrier_out_of_step(flow, with_races) != nullptr;
 }
 
-bool uses_vector(const Instruction& instruction) {
-  return any_of(instruction.operand_values(),
-                [](const Value* operand) { return operand->getType()->isVectorTy(); });
-}
-
-/// Whether one group can run the region for all: it only works out where they go next.
-bool only_steers(Function& region, GroupModel together) {
-  return none_of(instructions(region), is_work) &&
-         Shapes(Flow(region), together).divergent_branches().empty();
-}
-
 }  // namespace
 
 void split_regions(SimdDraft& draft) {
@@ -271,20 +260,14 @@ void split_regions(SimdDraft& draft) {
              .lane_bytes = draft.locals.bytes,
              .alignment = draft.locals.alignment};
 
-  const GroupModel together = draft.strip.threads != 0
-                                  ? GroupModel::whole_strip()
-                                  : GroupModel::whole_block(/*loads_agree=*/false);
+  const GroupModel together = threads_in_step(draft);
   if (any_of(make_pointer_range(instructions(function)), is_barrier)) {
     check_barriers(function, together, regions);
   }
 
   const auto resumptions = isolate_barriers(function, regions, draft.options.races);
   regions.functions = RegionSplitter(function, resumptions, together, regions).extract_all();
-  for (Function* region : regions.functions) {
-    const bool counts_the_living = regions.exits_apart && region == regions.functions.front();
-    regions.only_steers.push_back(!counts_the_living && only_steers(*region, together));
-    regions.runs_alone.push_back(draft.has_tiles && any_of(instructions(*region), uses_vector));
-  }
+  regions.manners.assign(regions.functions.size(), Manner::by_group);
   std::exchange(draft.function, nullptr)->eraseFromParent();
 }
 

@@ -38,7 +38,7 @@ Value* Access::load() {
     }
     return wide;
   };
-  return choose([&] { return load_contiguous(); }, strided, [&] { return gather(); });
+  return choose([&] { return load_contiguous(); }, strided, [&] { return load_apart(); });
 }
 
 void Access::store(Value* wide) {
@@ -49,7 +49,7 @@ void Access::store(Value* wide) {
     }
     return nullptr;
   };
-  choose([&] { return store_contiguous(wide); }, strided, [&] { return scatter(wide); });
+  choose([&] { return store_contiguous(wide); }, strided, [&] { return store_apart(wide); });
 }
 
 Value* Access::choose(Path contiguous, Path strided, Path scattered) {
@@ -146,7 +146,7 @@ Value* Access::store_contiguous(Value* wide) {
 
 /// Where a bound cuts a group, only one of its registers needs the slow masked store.
 Value* Access::store_by_registers(Value* wide) {
-  constexpr unsigned length = 8;
+  constexpr unsigned length = Lanes::avx2_width;
   Value* active = lanes_.expand(mask_);
   for (unsigned lane = 0; lane < lanes_.width; lane += length) {
     Value* address = lanes_.CreateConstGEP1_64(element_, lowest_address(), lane);
@@ -165,9 +165,62 @@ Value* Access::store_by_registers(Value* wide) {
   return nullptr;
 }
 
+/// Of each register's lanes. A stride that only they have is not tried where the group's failed.
+Stride Access::stride_in_registers() {
+  const bool is_guessed = guess_ && isa<ConstantInt>(guess_->stride);
+  return is_guessed ? std::nullopt : values_.stride_in_register(pointer_);
+}
+
+Value* Access::load_apart() {
+  const Stride stride = stride_in_registers();
+  if (stride != 0 && stride != size_) {
+    return gather();
+  }
+
+  const auto by_register = [&] {
+    const Addresses addresses(values_, pointer_, offset_, is_private_);
+    SmallVector<Value*> parts;
+    for (unsigned lane = 0; lane < lanes_.width; lane += Lanes::avx2_width) {
+      Type* type = stride == 0 ? element_ : FixedVectorType::get(element_, Lanes::avx2_width);
+      Value* part = lanes_.CreateAlignedLoad(type, addresses.of_lane(lane), Align(1));
+      parts.push_back(stride == 0 ? lanes_.CreateVectorSplat(Lanes::avx2_width, part) : part);
+    }
+    return parts.size() == 1 ? parts.front() : concatenateVectors(lanes_, parts);
+  };
+  return plain_if_full(by_register, [&] { return gather(); });
+}
+
+Value* Access::store_apart(Value* wide) {
+  const Stride stride = stride_in_registers();
+  if (stride.value_or(0) == 0) {
+    return scatter(wide);
+  }
+
+  const auto by_register = [&]() -> Value* {
+    const Addresses addresses(values_, pointer_, offset_, is_private_);
+    const unsigned length = stride == size_ ? Lanes::avx2_width : 1;
+    Value* first = nullptr;
+    for (unsigned lane = 0; lane < lanes_.width; lane += length) {
+      const unsigned place = lane % Lanes::avx2_width;
+      first = place == 0 ? addresses.of_lane(lane) : first;
+      Value* part = length == 1 ? lanes_.CreateExtractElement(wide, lane)
+                                : lanes_.CreateShuffleVector(wide, createSequentialMask(lane, length, 0));
+      lanes_.CreateAlignedStore(
+          part, lanes_.CreatePtrAdd(first, lanes_.getInt64(place * stride.value_or(0))), Align(1));
+    }
+    return nullptr;
+  };
+  return plain_if_full(by_register, [&] { return scatter(wide); });
+}
+
 Value* Access::gather() {
   const Addresses addresses(values_, pointer_, offset_, is_private_);
   if (size_ >= 4 && !lanes_.has_mask_registers && lanes_.width > 8 && mask_ != lanes_.all_lanes()) {
+    if (getenv("FEW") && lanes_.has_signs(mask_)) {  // TEMP
+      return lanes_.either(lanes_.CreateICmpUGT(lanes_.CreateUnaryIntrinsic(Intrinsic::ctpop, mask_), lanes_.getInt32(atoi(getenv("FEW")))),
+      [&]{ return lanes_.CreateMaskedGather(wide_type_, addresses.all(), Align(1), lanes_.expand(mask_), Constant::getNullValue(wide_type_)); },
+      [&]{ return lanes_.each_lane(mask_, addresses.operand(), [&](Value*, ArrayRef<Value*> own) { return lanes_.CreateAlignedLoad(element_, addresses.at(own[0]), Align(1)); }); });
+    }
     return gather_by_halves(addresses);
   }
   if (size_ >= 4) {

@@ -33,6 +33,9 @@ class Access {
   Value* load_contiguous();
   Value* store_contiguous(Value* wide);
   Value* store_by_registers(Value* wide);
+  Stride stride_in_registers();
+  Value* load_apart();
+  Value* store_apart(Value* wide);
   Value* gather();
   Value* gather_by_halves(const Addresses& addresses);
   Value* scatter(Value* wide);

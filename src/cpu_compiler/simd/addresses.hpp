@@ -23,6 +23,9 @@ class Addresses {
     return {index_, index_->getType()->getScalarType()};
   }
   Value* at(Value* index) const;
+  [[nodiscard]] Value* of_lane(unsigned lane) const {
+    return at(lanes_.CreateExtractElement(index_, lane));
+  }
 
  private:
   void use_one_index(Values& values, Value* index);

@@ -99,14 +99,39 @@ class BlockLoop {
   void run_unjammed(std::size_t region) {
     const auto found = regions_.runs.find(region);
     const bool has_runs = found != regions_.runs.end() && variant_.layout != abi::Layout::packed;
-    if (regions_.only_steers[region]) {
+    const Manner manner = regions_.manners[region];
+    if (manner == Manner::once) {
       run_group(*regions_.functions[region], rows_.first_group(), lanes_.all_lanes());
+    } else if (manner == Manner::once_and_copy && variant_.layout == abi::Layout::whole_rows) {
+      run_once_and_copy(*regions_.functions[region]);
     } else if (!has_runs) {
       rows_.each_group([&](const Place& place) { run_any_group(place); });
     } else if (regions_.has_short_rows) {
       rows_.each_group([&](const Place& place) { run_as_own_run(found->second, place); });
     } else {
       rows_.each_row([&](const Row& row) { run_row(found->second, row); });
+    }
+  }
+
+  void run_once_and_copy(Function& region) {
+    const Place first = rows_.first_group();
+    run_group(region, first, lanes_.all_lanes());
+
+    for (const CallInst* slot : all<CallInst>(region)) {
+      if (primitive_of(slot) != Primitive::scratch) {
+        continue;
+      }
+      const auto bytes = [&](unsigned operand) {
+        return cast<ConstantInt>(slot->getArgOperand(operand))->getZExtValue() * lanes_.width;
+      };
+      const auto in = [&](const Place& place) {
+        return lanes_.CreatePtrAdd(place.scratch, lanes_.getInt64(bytes(0)));
+      };
+
+      Type* type = FixedVectorType::get(word_, bytes(1) / sizeof(std::uint32_t));
+      Value* saved = lanes_.CreateAlignedLoad(type, in(first), Align(4));
+      rows_.each_group(
+          [&](const Place& place) { lanes_.CreateAlignedStore(saved, in(place), Align(4)); });
     }
   }
 
@@ -229,14 +254,14 @@ class BlockLoop {
         lanes_.CreateStore(lanes_.CreateAnd(lanes_.read(common_bits_), next), common_bits_);
       }
     };
-    if (regions_.runs_alone[region_]) {
+    if (regions_.manners[region_] == Manner::by_thread) {
       run_lone_threads(code, values, group, mask, leave);
     } else {
       linearize(flow, values, group, mask, leave);
     }
 
     const bool may_exit = followers_of(code).contains(lanes_.getInt32(0));
-    if (regions_.exits_apart && (region_ == 0 || may_exit) && !regions_.only_steers[region_]) {
+    if (regions_.exits_apart && (region_ == 0 || may_exit) && regions_.manners[region_] != Manner::once) {
       lanes_.CreateStore(lanes_.read(survivors_), living(place));
     }
   }

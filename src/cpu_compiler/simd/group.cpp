@@ -30,7 +30,7 @@ void widen_prefetch(Values& values, CallInst& call) {
 
 /// AVX-512's own instruction has other estimates than the scalar one, so it takes AVX2's.
 Value* widen_estimate(Lanes& lanes, Value* wide) {
-  constexpr unsigned length = 8;
+  constexpr unsigned length = Lanes::avx2_width;
   SmallVector<Value*> parts;
   for (unsigned lane = 0; lane < lanes.width; lane += length) {
     Value* part = lanes.CreateShuffleVector(wide, createSequentialMask(lane, length, 0));
@@ -70,7 +70,7 @@ Value* Group::index_of_lane(unsigned axis, Value* lane) {
     Type* type = lanes_.getInt32Ty();
     return lanes_.CreateLoad(type, lanes_.CreateGEP(type, lane_indices(axis), lane));
   }
-  return lanes_.CreateAdd(place_.first[axis], axis == 0 ? lane : lanes_.getInt32(0));
+  return lanes_.CreateAdd(place_.first[axis], axis == 0 ? lane : lanes_.getInt32(0), "", true, true);
 }
 
 /// Tells scalar code which thread it runs for.

@@ -110,12 +110,11 @@ Value* Lanes::any(Value* mask) {
     return CreateIsNotNull(mask);
   }
 
-  constexpr unsigned register_length = 8;
-  for (unsigned half = width / 2; half >= register_length; half /= 2) {
+  for (unsigned half = width / 2; half >= avx2_width; half /= 2) {
     Value* lower = CreateShuffleVector(signs, createSequentialMask(0, half, 0));
     signs = CreateOr(lower, CreateShuffleVector(signs, createSequentialMask(half, half, 0)));
   }
-  return CreateIsNotNull(CreateBitCast(CreateIsNeg(signs), getIntNTy(register_length)));
+  return CreateIsNotNull(CreateBitCast(CreateIsNeg(signs), getIntNTy(avx2_width)));
 }
 
 Value* Lanes::both(Value* first, Value* second) {
@@ -174,6 +173,10 @@ void Lanes::branch(Value* condition, function_ref<void()> if_so, function_ref<vo
 }
 
 void Lanes::leave_unless(Value* condition, BasicBlock* elsewhere) {
+  if (condition == getTrue()) {
+    return;
+  }
+
   BasicBlock* onward = new_block();
   CreateCondBr(condition, onward, elsewhere, usually_true(getContext()));
   SetInsertPoint(onward);

@@ -17,6 +17,9 @@ class Lanes : public Builder {
  public:
   Lanes(Function& function, unsigned width, abi::InstructionSet instruction_set);
 
+  /// How many 32-bit values one of its registers holds.
+  static constexpr unsigned avx2_width = 8;
+
   const unsigned width;
   /// Whether masked loads and stores of any element are as cheap as plain ones.
   const bool has_mask_registers;

@@ -13,13 +13,14 @@ constexpr unsigned max_copied_loop_size = 100;
 
 class Linearizer {
  public:
-  Linearizer(const Flow& flow, Values& values, Group& group,
+  Linearizer(const Flow& flow, Values& values, Group& group, bool is_usually_full,
              function_ref<void(ConstantInt*, Value*)> leave)
       : flow_(flow),
         shapes_(values.shapes),
         values_(values),
         lanes_(values.lanes),
         group_(group),
+        is_usually_full_(is_usually_full),
         leave_(leave) {
     for (BasicBlock* block : drop_begin(flow.order())) {
       if (!is_dead_end(block)) {
@@ -45,11 +46,12 @@ class Linearizer {
     }
     inboxes_[block] = inbox;
     BasicBlock* after = lanes_.new_block();
-    if (mask == lanes_.all_lanes() && keeps_lanes_together(*loop)) {
+    start_round(inbox, mask);
+    if (is_usually_full_ && keeps_lanes_together(*loop)) {
+      lanes_.leave_unless(lanes_.every(mask), inbox.header);
       run_full_rounds(*loop, inbox);
       lanes_.CreateBr(after);
     } else {
-      start_round(inbox, mask);
       lanes_.CreateBr(inbox.header);
     }
 
@@ -391,6 +393,7 @@ class Linearizer {
   Values& values_;
   Lanes& lanes_;
   Group& group_;
+  bool is_usually_full_;
   function_ref<void(ConstantInt*, Value*)> leave_;
   DenseMap<const BasicBlock*, std::vector<BasicBlock*>> after_block_;
   DenseMap<const Loop*, std::vector<BasicBlock*>> after_loop_;
@@ -402,7 +405,7 @@ class Linearizer {
 
 void linearize(const Flow& flow, Values& values, Group& group, Value* mask,
                function_ref<void(ConstantInt*, Value*)> leave) {
-  Linearizer(flow, values, group, leave).enter(flow.order().front(), mask);
+  Linearizer(flow, values, group, mask == values.lanes.all_lanes(), leave).enter(flow.order().front(), mask);
 }
 
 }  // namespace kp::cpu_compiler

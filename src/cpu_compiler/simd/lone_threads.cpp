@@ -6,12 +6,18 @@
 #include "cpu_compiler/simd/linearize.hpp"
 
 namespace kp::cpu_compiler {
+namespace {
+
+/// In instructions, most of which are the same for all threads and leave the loop.
+constexpr unsigned max_unrolled_size = 100;
+
+}  // namespace
 
 void run_lone_threads(Function& region, Values& values, Group& group, Value* mask,
                       function_ref<void(ConstantInt*, Value*)> leave) {
   Lanes& lanes = values.lanes;
   Function* entry = lanes.GetInsertBlock()->getParent();
-  lanes.each_lane(mask, {}, [&](Value* lane, ArrayRef<Value*>) {
+  const auto run_thread = [&](Value* lane, ArrayRef<Value*>) -> Value* {
     ValueToValueMapTy copies;
     for (Argument& parameter : region.args()) {
       copies[&parameter] = values.scalar(&parameter);
@@ -48,7 +54,13 @@ void run_lone_threads(Function& region, Values& values, Group& group, Value* mas
 
     lanes.SetInsertPoint(done);
     return nullptr;
-  });
+  };
+
+  if (region.getInstructionCount() <= max_unrolled_size) {
+    lanes.each_lane_unrolled(mask, {}, run_thread);
+  } else {
+    lanes.each_lane(mask, {}, run_thread);
+  }
 }
 
 }  // namespace kp::cpu_compiler

@@ -30,7 +30,7 @@ SmallVector<Value*> inputs_of(Instruction& instruction) {
 }  // namespace
 
 Values::Values(Lanes& lanes, const Flow& flow, const Shapes& shapes)
-    : lanes(lanes), shapes(shapes), worth_guessing_(steering_values(flow)) {
+    : lanes(lanes), shapes(shapes), flow_(flow), worth_guessing_(steering_values(flow)) {
   // Backwards, so that a value's users have been judged before it.
   const auto is_guessed = [&](const Use& use) {
     return takes_guess(use) || only_guessed_.contains(use.getUser());
@@ -71,6 +71,13 @@ std::optional<Guess> Values::guess(Value* value) {
   }
   const auto found = guesses_.find(value);
   return found == guesses_.end() ? std::nullopt : std::optional(found->second);
+}
+
+Stride Values::stride_in_register(const Value* value) {
+  if (!in_registers_) {
+    in_registers_.emplace(flow_, GroupModel{shapes.model().layout, Lanes::avx2_width});
+  }
+  return in_registers_->stride(value);
 }
 
 bool Values::compute(Instruction& instruction, Value* mask) {

@@ -38,6 +38,8 @@ class Values {
   Value* compact(Value* value) { return shapes.is_uniform(value) ? scalar(value) : wide(value); }
   Lanes::Operand operand(Value* value) { return {compact(value), value->getType()}; }
   std::optional<Guess> guess(Value* value);
+  /// The stride within each run of 8 lanes, which `t % 16` has even in a wider group.
+  Stride stride_in_register(const Value* value);
   /// The lanes in which `condition` holds. The bits of idle ones mean nothing.
   Value* mask_of(Value* condition);
   /// An `i1` that is true only if `condition` has this `outcome` in all lanes, as it usually has if
@@ -71,6 +73,8 @@ class Values {
   /// `base`, `base + stride`, `base + 2 * stride` and so on.
   Value* ramp(Value* base, Value* stride);
 
+  const Flow& flow_;
+  std::optional<Shapes> in_registers_;
   DenseMap<const Value*, Value*> forms_;
   DenseMap<const Value*, Guess> guesses_;
   /// Values that lead to an address, a branch or a division; and to nothing but the first two.

@@ -5,8 +5,8 @@
 namespace kp::cpu {
 namespace {
 
-/// What a strip keeps between its barriers should stay in the first-level cache.
-constexpr std::size_t max_strip_bytes = 32 << 10;
+/// What a strip keeps between its barriers should stay in the second-level cache.
+constexpr std::size_t max_strip_bytes = 128 << 10;
 /// A launch can be interrupted only between strips.
 constexpr std::size_t max_threads_in_strip = 32768;
 
