@@ -18,6 +18,7 @@ void drop_unsupported(Lowering& lowering);
 void refuse_unsupported(Lowering& lowering);
 void name_traps(Function& function);
 void estimate_roots(Function& function);
+void simplify_extremes(Function& function);
 void fuse_multiply_add(Function& function);
 void flush_denormals(Lowering& lowering);
 void mark_waits(Function& function);
@@ -43,6 +44,7 @@ void expand_operations(SimdDraft& draft);
 void place_locals(SimdDraft& draft);
 void split_inductions(SimdDraft& draft);
 void split_loads(SimdDraft& draft);
+void merge_stores(SimdDraft& draft);
 void check_rendezvous(SimdDraft& draft);
 
 // After the variants have been made.

@@ -101,7 +101,7 @@ class Derivative {
 
 void prefetch_tiles(SimdDraft& draft) {
   Function& function = *draft.function;
-  if (draft.options.races || draft.strip.threads != 0 || getenv("NOPF") ||  // TEMP
+  if (draft.options.races || draft.strip.threads != 0 ||
       none_of(make_pointer_range(instructions(function)), is_barrier)) {
     return;
   }

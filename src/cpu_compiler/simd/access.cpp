@@ -147,18 +147,15 @@ Value* Access::store_contiguous(Value* wide) {
 /// Where a bound cuts a group, only one of its registers needs the slow masked store.
 Value* Access::store_by_registers(Value* wide) {
   constexpr unsigned length = Lanes::avx2_width;
-  Value* active = lanes_.expand(mask_);
   for (unsigned lane = 0; lane < lanes_.width; lane += length) {
     Value* address = lanes_.CreateConstGEP1_64(element_, lowest_address(), lane);
-    const auto part = [&](Value* whole) {
-      return lanes_.CreateShuffleVector(whole, createSequentialMask(lane, length, 0));
-    };
-    const auto plain = [&] { lanes_.CreateAlignedStore(part(wide), address, Align(1)); };
+    Value* part = lanes_.part(wide, lane, length);
+    const auto plain = [&] { lanes_.CreateAlignedStore(part, address, Align(1)); };
     const auto masked = [&] {
-      lanes_.CreateMaskedStore(part(wide), address, Align(1), part(active));
+      lanes_.CreateMaskedStore(part, address, Align(1), lanes_.expand_part(mask_, lane, length));
     };
 
-    Value* bits = lanes_.CreateTrunc(lanes_.CreateLShr(mask_, lane), lanes_.getIntNTy(length));
+    Value* bits = lanes_.bits_in_register(mask_, lane);
     lanes_.branch(lanes_.CreateIsNull(lanes_.CreateNot(bits)), plain,
                   [&] { lanes_.when(lanes_.CreateIsNotNull(bits), masked); });
   }
@@ -204,7 +201,7 @@ Value* Access::store_apart(Value* wide) {
       const unsigned place = lane % Lanes::avx2_width;
       first = place == 0 ? addresses.of_lane(lane) : first;
       Value* part = length == 1 ? lanes_.CreateExtractElement(wide, lane)
-                                : lanes_.CreateShuffleVector(wide, createSequentialMask(lane, length, 0));
+                                : lanes_.part(wide, lane, length);
       lanes_.CreateAlignedStore(
           part, lanes_.CreatePtrAdd(first, lanes_.getInt64(place * stride.value_or(0))), Align(1));
     }
@@ -215,13 +212,9 @@ Value* Access::store_apart(Value* wide) {
 
 Value* Access::gather() {
   const Addresses addresses(values_, pointer_, offset_, is_private_);
-  if (size_ >= 4 && !lanes_.has_mask_registers && lanes_.width > 8 && mask_ != lanes_.all_lanes()) {
-    if (getenv("FEW") && lanes_.has_signs(mask_)) {  // TEMP
-      return lanes_.either(lanes_.CreateICmpUGT(lanes_.CreateUnaryIntrinsic(Intrinsic::ctpop, mask_), lanes_.getInt32(atoi(getenv("FEW")))),
-      [&]{ return lanes_.CreateMaskedGather(wide_type_, addresses.all(), Align(1), lanes_.expand(mask_), Constant::getNullValue(wide_type_)); },
-      [&]{ return lanes_.each_lane(mask_, addresses.operand(), [&](Value*, ArrayRef<Value*> own) { return lanes_.CreateAlignedLoad(element_, addresses.at(own[0]), Align(1)); }); });
-    }
-    return gather_by_halves(addresses);
+  if (size_ >= 4 && !lanes_.has_mask_registers && lanes_.width > Lanes::avx2_width &&
+      mask_ != lanes_.all_lanes()) {
+    return gather_by_registers(addresses);
   }
   if (size_ >= 4) {
     return lanes_.CreateMaskedGather(wide_type_, addresses.all(), Align(1), lanes_.expand(mask_),
@@ -232,26 +225,22 @@ Value* Access::gather() {
   });
 }
 
-/// AVX2's gather takes as long for idle lanes as for active ones. The upper half is idle in a
-/// narrow block, and under a test such as `threadIdx.x < n`.
-Value* Access::gather_by_halves(const Addresses& addresses) {
-  const unsigned half = lanes_.width / 2;
-  Constant* zeros = Constant::getNullValue(FixedVectorType::get(element_, half));
-  Value* active = lanes_.expand(mask_);
-  const auto gather_from = [&](unsigned first) -> Value* {
-    const auto part = [&](Value* wide) {
-      return lanes_.CreateShuffleVector(wide, createSequentialMask(first, half, 0));
+/// AVX2's gather takes as long for idle lanes as for active ones. Whole registers are idle in a
+/// narrow block, under a test such as `threadIdx.x < n`, and in the last rounds of a search.
+Value* Access::gather_by_registers(const Addresses& addresses) {
+  constexpr unsigned length = Lanes::avx2_width;
+  Constant* zeros = Constant::getNullValue(FixedVectorType::get(element_, length));
+  SmallVector<Value*> parts;
+  for (unsigned lane = 0; lane < lanes_.width; lane += length) {
+    const auto gather_part = [&]() -> Value* {
+      Value* pointers = addresses.at(lanes_.part(addresses.operand().value, lane, length));
+      return lanes_.CreateMaskedGather(zeros->getType(), pointers, Align(1),
+                                       lanes_.expand_part(mask_, lane, length), zeros);
     };
-    return lanes_.CreateMaskedGather(zeros->getType(),
-                                     addresses.at(part(addresses.operand().value)), Align(1),
-                                     part(active), zeros);
-  };
-
-  Value* lower = gather_from(0);
-  Value* upper = lanes_.either(
-      lanes_.any(lanes_.CreateLShr(mask_, half)), [&] { return gather_from(half); },
-      [&] { return zeros; });
-  return lanes_.CreateShuffleVector(lower, upper, createSequentialMask(0, lanes_.width, 0));
+    parts.push_back(lanes_.either(lanes_.CreateIsNotNull(lanes_.bits_in_register(mask_, lane)),
+                                  gather_part, [&] { return zeros; }));
+  }
+  return concatenateVectors(lanes_, parts);
 }
 
 Value* Access::scatter(Value* wide) {

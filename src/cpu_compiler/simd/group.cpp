@@ -24,7 +24,7 @@ void widen_prefetch(Values& values, CallInst& call) {
     // For reading data, into the second-level cache.
     lanes.CreateIntrinsic(Intrinsic::prefetch, lanes.getPtrTy(),
                           {lanes.CreatePtrAdd(first, lanes.getInt64(offset)), lanes.getInt32(0),
-                           lanes.getInt32(getenv("PF0") ? 3 : 2), lanes.getInt32(1)});  // TEMP
+                           lanes.getInt32(2), lanes.getInt32(1)});
   }
 }
 
@@ -33,7 +33,7 @@ Value* widen_estimate(Lanes& lanes, Value* wide) {
   constexpr unsigned length = Lanes::avx2_width;
   SmallVector<Value*> parts;
   for (unsigned lane = 0; lane < lanes.width; lane += length) {
-    Value* part = lanes.CreateShuffleVector(wide, createSequentialMask(lane, length, 0));
+    Value* part = lanes.part(wide, lane, length);
     parts.push_back(lanes.CreateIntrinsic(part->getType(), Intrinsic::x86_avx_rsqrt_ps_256, part));
   }
   return parts.size() == 1 ? parts.front() : concatenateVectors(lanes, parts);

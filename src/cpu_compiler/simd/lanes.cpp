@@ -65,6 +65,10 @@ Value* Lanes::splat(Value* scalar) {
                   [&](unsigned index) { return splat(member_of(*this, scalar, index)); });
 }
 
+Value* Lanes::part(Value* vector, unsigned first, unsigned count) {
+  return CreateShuffleVector(vector, createSequentialMask(first, count, 0));
+}
+
 Constant* Lanes::steps(Type* type, std::int64_t stride) const {
   SmallVector<Constant*> elements;
   for (std::uint64_t lane = 0; lane < width; ++lane) {
@@ -96,6 +100,16 @@ Value* Lanes::expand(Value* mask) {
   return CreateIsNeg(signs_of(mask));
 }
 
+Value* Lanes::expand_part(Value* mask, unsigned first, unsigned count) {
+  return CreateIsNeg(part(signs_of(mask), first, count));
+}
+
+Value* Lanes::bits_in_register(Value* mask, unsigned first) {
+  Type* type = getIntNTy(avx2_width);
+  return has_signs(mask) ? CreateBitCast(expand_part(mask, first, avx2_width), type)
+                         : CreateTrunc(CreateLShr(mask, first), type);
+}
+
 Value* Lanes::signs_of(Value* mask) {
   if (Value* signs = signs_.lookup(mask)) {
     return signs;
@@ -111,8 +125,8 @@ Value* Lanes::any(Value* mask) {
   }
 
   for (unsigned half = width / 2; half >= avx2_width; half /= 2) {
-    Value* lower = CreateShuffleVector(signs, createSequentialMask(0, half, 0));
-    signs = CreateOr(lower, CreateShuffleVector(signs, createSequentialMask(half, half, 0)));
+    Value* lower = part(signs, 0, half);
+    signs = CreateOr(lower, part(signs, half, half));
   }
   return CreateIsNotNull(CreateBitCast(CreateIsNeg(signs), getIntNTy(avx2_width)));
 }

@@ -26,6 +26,7 @@ class Lanes : public Builder {
 
   [[nodiscard]] Type* wide_type(Type* type) const;
   Value* splat(Value* scalar);
+  Value* part(Value* vector, unsigned first, unsigned count);
   /// 0, `stride`, 2 * `stride` and so on.
   Constant* steps(Type* type, std::int64_t stride) const;
   /// `chosen` where `condition`, a wide or a single `i1`, holds; `otherwise` elsewhere.
@@ -34,6 +35,9 @@ class Lanes : public Builder {
   /// From a wide `i1` to a mask, and back.
   Value* mask_of(Value* conditions);
   Value* expand(Value* mask);
+  Value* expand_part(Value* mask, unsigned first, unsigned count);
+  /// An `i8`, for the lanes from `first` on.
+  Value* bits_in_register(Value* mask, unsigned first);
   Value* any(Value* mask);
   Value* every(Value* mask) { return CreateICmpEQ(mask, all_lanes()); }
   Constant* all_lanes() { return getInt32(maskTrailingOnes<std::uint32_t>(width)); }

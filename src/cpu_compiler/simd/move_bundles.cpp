@@ -143,7 +143,7 @@ class BundleMove {
     Value* target = guess_ ? lanes_.CreateSelect(in_place, first_address(), buffer()) : buffer();
     for (unsigned lane = 0; lane < lanes_.width; lane += register_length()) {
       const Registers pieces = map_to_vector(members, [&](Value* member) {
-        return lanes_.CreateShuffleVector(member, createSequentialMask(lane, register_length(), 0));
+        return lanes_.part(member, lane, register_length());
       });
       for (const auto [index, part] :
            enumerate(Transposer(lanes_, section_length()).to_structs(pieces))) {
@@ -205,8 +205,7 @@ class BundleMove {
 
   void store_register(Value* whole, Value* bundles, unsigned lane, unsigned index) {
     for (unsigned at = 0; at < register_length(); at += section_length()) {
-      Value* section =
-          lanes_.CreateShuffleVector(whole, createSequentialMask(at, section_length(), 0));
+      Value* section = lanes_.part(whole, at, section_length());
       lanes_.CreateAlignedStore(section, section_address(bundles, lane + at, index), Align(1));
     }
   }

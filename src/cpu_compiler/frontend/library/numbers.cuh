@@ -196,8 +196,11 @@ Real power_of_two(Integer<Real> n) {
 /// x * 2^n for an x near 1, in two steps so that it overflows and underflows properly.
 template <class Real>
 Real scale(Real x, Integer<Real> n) {
-  Integer<Real> half = n >> 1;
-  return x * power_of_two<Real>(half) * power_of_two<Real>(n - half);
+  // The exponent fields of the two factors add up to n and two biases. The first takes half.
+  constexpr int shift = Format<Real>::fraction_bits;
+  Bits<Real> fields = (Bits<Real>(n) + 2 * Format<Real>::bias) << (shift - 1);
+  Bits<Real> first = fields >> shift << shift;
+  return x * from_bits<Real>(first) * from_bits<Real>(2 * fields - first);
 }
 
 }  // namespace kp
