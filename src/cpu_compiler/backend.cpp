@@ -53,6 +53,7 @@ constexpr auto passes_in_order = std::to_array<NamedPass>({
     {"interchange_loops", interchange_loops},
     {"plan_strips", plan_strips},
     {"prefetch_tiles", prefetch_tiles},
+    {"shorten_regions", shorten_regions},
     {"split_regions", split_regions},
     {"choose_manners", choose_manners},
     {"choose_widths", choose_widths},

@@ -37,6 +37,19 @@ const APInt* rounding_of(const Value* value) {
   return matches ? multiple : nullptr;
 }
 
+/// The few blocks that lead from `block` to a return without a choice; none if there are no such.
+std::vector<const BasicBlock*> way_out(const BasicBlock* block) {
+  constexpr std::size_t longest = 4;
+  std::vector<const BasicBlock*> way;
+  for (; block != nullptr && way.size() < longest; block = block->getSingleSuccessor()) {
+    way.push_back(block);
+    if (isa<ReturnInst>(block->getTerminator())) {
+      return way;
+    }
+  }
+  return {};
+}
+
 bool can_have_stride(const Type* type) {
   return type->isPointerTy() || (type->isIntegerTy() && type->getIntegerBitWidth() > 1 &&
                                  type->getIntegerBitWidth() <= 64);
@@ -128,6 +141,20 @@ bool Shapes::update_branch(BranchInst& branch) {
   if (branch.isUnconditional() || is_uniform(branch.getCondition()) ||
       !branches_.insert(branch.getParent())) {
     return false;
+  }
+
+  // Lanes that return early can meet the others only on their way out. To follow both sides of each
+  // such branch would take quadratic time.
+  for (const BasicBlock* side : successors(&branch)) {
+    const std::vector<const BasicBlock*> way = way_out(side);
+    if (!way.empty() && flow_.loops.getLoopFor(branch.getParent()) == nullptr) {
+      for (const BasicBlock* block : way) {
+        if (block->hasNPredecessorsOrMore(2)) {
+          joins_.insert(block);
+        }
+      }
+      return true;
+    }
   }
 
   const Spread spread = flow_.spread(branch.getParent(), std::not_fn(is_dead_end));

@@ -12,10 +12,19 @@ SetVector<Function*> Lowering::simd_entries() const {
     for (const Variant& variant : kernel.variants) {
       if (variant.layout != abi::Layout::one_thread && !variant.is_simple) {
         entries.insert(variant.entry);
+        entries.insert(variant.parts.begin(), variant.parts.end());
       }
     }
   }
   return entries;
+}
+
+unsigned Regions::size() const {
+  unsigned total = 0;
+  for (const Function* region : functions) {
+    total += region->getInstructionCount();
+  }
+  return total;
 }
 
 void SimdDraft::discard_functions() {

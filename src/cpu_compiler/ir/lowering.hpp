@@ -29,6 +29,7 @@ struct Variant {
   bool suspends = false;
   bool is_simple = false;  ///< The simple form as loops over threads, which runs a whole block.
   Strip strip;
+  std::vector<Function*> parts;  ///< Those that a long SIMD entry point calls for its regions.
 };
 
 struct KernelCode {
@@ -55,7 +56,7 @@ struct Lowering {
   [[nodiscard]] bool is_kernel(const Function* function) const {
     return any_of(kernels, [&](const KernelCode& kernel) { return kernel.function == function; });
   }
-  /// The entry points of all SIMD variants.
+  /// The entry points of all SIMD variants, and their parts.
   [[nodiscard]] SetVector<Function*> simd_entries() const;
 };
 
@@ -99,6 +100,9 @@ struct Regions {
   unsigned lane_bytes = 0;   ///< Scratch memory for each lane of a group.
   unsigned group_bytes = 0;  ///< And once more for the group.
   Align alignment;           ///< Of a group's scratch memory.
+
+  /// In instructions.
+  [[nodiscard]] unsigned size() const;
 };
 
 /// What a thread's local variables need of scratch memory.

@@ -92,11 +92,12 @@ bool add_stack_checks(Function& function, std::uint64_t margin) {
 
 void size_stacks(Lowering& lowering) {
   // Between two checks, each function that anything calls may have one frame.
+  const SetVector<Function*> simd_entries = lowering.simd_entries();
   DenseMap<Function*, std::uint64_t> frames;
   std::uint64_t margin = abi::stack_reserve_bytes;
   for (Function* function : definitions(lowering.module)) {
     frames[function] = frame_bytes(*function);
-    if (!function->use_empty() && !function->hasFnAttribute(thread_loop_attribute)) {
+    if (!function->use_empty() && !function->hasFnAttribute(thread_loop_attribute) && !simd_entries.contains(function)) {
       margin += frames[function];
     }
   }

@@ -104,6 +104,7 @@ void tidy_simd(Lowering& lowering) {
     for (const Variant& variant : kernel.variants) {
       if (variant.instruction_set == abi::InstructionSet::avx512) {
         hide_masks_from_logic(*variant.entry);
+        for_each(make_pointee_range(variant.parts), hide_masks_from_logic);
       }
     }
   }

@@ -25,16 +25,21 @@ void twin_callees(Lowering& lowering) {
       if (variant.instruction_set != abi::InstructionSet::baseline) {
         callers.push_back(variant.entry);
       }
+      for (Function* part : variant.parts) {
+        set_instruction_set(*callers.emplace_back(part), variant.instruction_set);
+      }
     }
   }
 
+  const SetVector<Function*> simd_entries = lowering.simd_entries();
   DenseMap<Function*, Function*> twins;
   while (!callers.empty()) {
     Function* caller = callers.back();
     callers.pop_back();
     for (CallInst* call : all<CallInst>(*caller)) {
       Function* callee = call->getCalledFunction();
-      if (callee == nullptr || callee->isDeclaration() || callee->hasFnAttribute(Attribute::Cold)) {
+      if (callee == nullptr || callee->isDeclaration() || callee->hasFnAttribute(Attribute::Cold) ||
+ simd_entries.contains(callee)) {
         continue;
       }
 

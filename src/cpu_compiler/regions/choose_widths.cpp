@@ -80,8 +80,7 @@ void choose_widths(SimdDraft& draft) {
     return;
   }
 
-  unsigned size = 0;
-  for_each(draft.regions.functions, [&](Function* region) { size += region->getInstructionCount(); });
+  const unsigned size = draft.regions.size();
   const unsigned pressure = highest_pressure(draft.regions);
   const unsigned shortest = variants.back().shortest_row;
 
@@ -113,7 +112,6 @@ void choose_widths(SimdDraft& draft) {
     wider.shortest_row = over_sixteen;
     variants.insert(variants.begin() + 1, wider);
   }
-  if (const char* w = getenv("KPW")) variants[1].width = atoi(w);  // TEMP
 }
 
 }  // namespace kp::cpu_compiler

@@ -144,8 +144,11 @@ void find_runs(SimdDraft& draft) {
     const Flow flow(*region);
     const Shapes shapes(flow, {widest.layout, widest.width});
     const Lines lines(flow, shapes, regions.has_short_rows);
-    const bool may_lack_lanes = widest.layout == abi::Layout::rows || regions.exits_apart;
-    if (lines.speculated().empty() && !(may_lack_lanes && has_masked_access(*region))) {
+    // Warps are full anyway, and spend too long in any loop for their other tests to count.
+    const bool may_lack_lanes = widest.layout == abi::Layout::rows;
+    const bool gains = may_lack_lanes ? !lines.speculated().empty() || has_masked_access(*region)
+                                      : !lines.speculated().empty() && flow.loops.empty();
+    if (!gains) {
       continue;
     }
 

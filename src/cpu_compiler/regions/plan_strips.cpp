@@ -115,14 +115,17 @@ void fuse_rows(SimdDraft& draft) {
 
 }  // namespace
 
-bool keeps_order(const SimdDraft& draft) {
-  const auto shows_order = [](Instruction* instruction) {
+bool shows_order(Function& kernel) {
+  const auto depends_on_order = [](Instruction* instruction) {
     return is_contained({Primitive::poll, Primitive::grid_sync, Primitive::print, Primitive::launch,
                          Primitive::transfer},
                         primitive_of(instruction));
   };
-  return draft.options.races || draft.options.checked ||
-         find_reachable(*draft.function, shows_order) != nullptr;
+  return find_reachable(kernel, depends_on_order) != nullptr;
+}
+
+bool keeps_order(const SimdDraft& draft) {
+  return draft.options.races || draft.options.checked || shows_order(*draft.function);
 }
 
 void plan_strips(SimdDraft& draft) {

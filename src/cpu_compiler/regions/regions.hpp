@@ -9,11 +9,14 @@ namespace kp::cpu_compiler {
 
 /// In instructions, after inlining.
 inline constexpr unsigned long_kernel = 400;
+/// A longer kernel is compiled in parts.
+inline constexpr unsigned longest_function = 1200;
 
 void pack_tiles(SimdDraft& draft);
 void interchange_loops(SimdDraft& draft);
 void plan_strips(SimdDraft& draft);
 void prefetch_tiles(SimdDraft& draft);
+void shorten_regions(SimdDraft& draft);
 void split_regions(SimdDraft& draft);
 void choose_manners(SimdDraft& draft);
 void choose_widths(SimdDraft& draft);
@@ -29,7 +32,9 @@ inline GroupModel threads_in_step(const SimdDraft& draft) {
 /// Whether it works for a thread on its own, which meets no other and is announced to no callee.
 bool can_run_alone(const Instruction& instruction);
 
-/// Whether threads must keep their usual order: for its output, its reports or its progress.
+/// Whether a kernel's output or its progress depends on the order in which its threads run.
+bool shows_order(Function& kernel);
+/// Whether that is so, or its reports should name the first thread that fails.
 bool keeps_order(const SimdDraft& draft);
 
 }  // namespace kp::cpu_compiler

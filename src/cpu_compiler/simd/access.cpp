@@ -19,6 +19,7 @@ Access::Access(Values& values, const Instruction& origin, Value* pointer, std::i
       guess_(values.guess(pointer)),
       is_private_(origin.hasMetadata(private_tag)),
       is_unmasked_(origin.hasMetadata(unmasked_tag)),
+      walks_own_row_(isa<LoadInst>(origin) && values.is_in_loop(origin)),
       is_reversed_(guess_ && guess_->stride == lanes_.getInt64(-size_)),
       can_mask_(size_ >= 4 || lanes_.has_mask_registers) {}
 
@@ -73,7 +74,7 @@ Value* Access::choose(Path contiguous, Path strided, Path scattered) {
   const bool allows_idle_lanes = is_private_ || can_mask_;
   Value* holds = allows_idle_lanes ? guess_->holds : holds_for_all;
   const auto apart = [&] {
-    const bool is_worth_it = stride == nullptr && mask_ == lanes_.all_lanes() &&
+    const bool is_worth_it = stride == nullptr && mask_ == lanes_.all_lanes() && walks_own_row_ &&
                              !lanes_.has_mask_registers;
     return is_worth_it ? lanes_.either(guess_->holds, strided, scattered) : scattered();
   };
@@ -84,6 +85,12 @@ Value* Access::choose(Path contiguous, Path strided, Path scattered) {
 /// takes twice as long as a plain one.
 Value* Access::plain_if_full(Path plain, Path partial) {
   return lanes_.either(lanes_.every(mask_), plain, partial);
+}
+
+/// Where there is a guess, this is the rare path, and is best kept short.
+Value* Access::each_lane(ArrayRef<Lanes::Operand> operands, Lanes::LaneBody body) {
+  return guess_ ? lanes_.each_lane(mask_, operands, body)
+                : lanes_.each_lane_unrolled(mask_, operands, body);
 }
 
 Value* Access::lane_address(unsigned lane) {
@@ -122,7 +129,8 @@ Value* Access::store_contiguous(Value* wide) {
   wide = reorder(wide);
   const auto plain = [&] { return lanes_.CreateAlignedStore(wide, address, Align(1)); };
   const auto partial = [&]() -> Value* {
-    if (!is_private_ && !lanes_.has_mask_registers && !is_reversed_ && !lanes_.has_signs(mask_)) {
+    const bool is_cut_often = values_.is_run_body && !lanes_.has_signs(mask_);
+    if (is_cut_often && !is_private_ && !lanes_.has_mask_registers && !is_reversed_) {
       return store_by_registers(wide);
     }
     Value* active = reorder(lanes_.expand(mask_));
@@ -213,14 +221,14 @@ Value* Access::store_apart(Value* wide) {
 Value* Access::gather() {
   const Addresses addresses(values_, pointer_, offset_, is_private_);
   if (size_ >= 4 && !lanes_.has_mask_registers && lanes_.width > Lanes::avx2_width &&
-      mask_ != lanes_.all_lanes()) {
+      mask_ != lanes_.all_lanes() && !guess_) {
     return gather_by_registers(addresses);
   }
   if (size_ >= 4) {
     return lanes_.CreateMaskedGather(wide_type_, addresses.all(), Align(1), lanes_.expand(mask_),
                                      Constant::getNullValue(wide_type_));
   }
-  return lanes_.each_lane_unrolled(mask_, addresses.operand(), [&](Value*, ArrayRef<Value*> own) {
+  return each_lane(addresses.operand(), [&](Value*, ArrayRef<Value*> own) {
     return lanes_.CreateAlignedLoad(element_, addresses.at(own[0]), Align(1));
   });
 }
@@ -248,8 +256,8 @@ Value* Access::scatter(Value* wide) {
   if (size_ >= 4 && lanes_.has_mask_registers) {
     return lanes_.CreateMaskedScatter(wide, addresses.all(), Align(1), lanes_.expand(mask_));
   }
-  return lanes_.each_lane_unrolled(
-      mask_, {addresses.operand(), {wide, element_}}, [&](Value*, ArrayRef<Value*> own) {
+  return each_lane(
+      {addresses.operand(), {wide, element_}}, [&](Value*, ArrayRef<Value*> own) {
         return lanes_.CreateAlignedStore(own[1], addresses.at(own[0]), Align(1));
       });
 }

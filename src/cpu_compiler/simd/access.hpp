@@ -26,6 +26,7 @@ class Access {
 
   Value* choose(Path contiguous, Path strided, Path scattered);
   Value* plain_if_full(Path plain, Path partial);
+  Value* each_lane(ArrayRef<Lanes::Operand> operands, Lanes::LaneBody body);
   Value* lane_address(unsigned lane);
   Value* lowest_address();
   /// Between the order of lanes and the order of memory.
@@ -51,6 +52,8 @@ class Access {
   std::optional<Guess> guess_;
   bool is_private_;
   bool is_unmasked_;
+  /// As a load in a loop may, if its stride is not a constant. That is worth a load for each lane.
+  bool walks_own_row_;
   bool is_reversed_;
   bool can_mask_;  ///< Whether there are masked vector instructions for this element.
 };

@@ -1,54 +1,48 @@
 #include "cpu_compiler/simd/block_loop.hpp"
 
 #include "cpu_compiler/ir/primitives.hpp"
-#include "cpu_compiler/simd/linearize.hpp"
+#include "cpu_compiler/regions/regions.hpp"
+#include "cpu_compiler/simd/region_loop.hpp"
 #include "cpu_compiler/simd/rows.hpp"
 
 namespace kp::cpu_compiler {
 namespace {
 
-constexpr Align cache_line = Align::Constant<64>();
+/// In instructions. A shorter region is not worth a call.
+constexpr unsigned least_part_size = 100;
 
-/// The regions that can follow `region`; 0 stands for the kernel's end.
-SetVector<ConstantInt*> followers_of(Function& region) {
-  SetVector<ConstantInt*> followers;
-  for (ReturnInst* exit : all<ReturnInst>(region)) {
-    followers.insert(cast<ConstantInt>(exit->getReturnValue()));
+void locate_at_start(Lanes& lanes, const Function& function) {
+  if (DISubprogram* scope = function.getSubprogram()) {
+    lanes.SetCurrentDebugLocation(DILocation::get(scope->getContext(), scope->getLine(), 0, scope));
   }
-  return followers;
 }
 
-/// The last word of a group's scratch memory holds the lanes that have not exited, if any can.
-constexpr unsigned living_mask_bytes = 4;
+enum class Direction : std::uint8_t { to_struct, from_struct };
 
-unsigned scratch_for_group(const Regions& regions, unsigned width) {
-  unsigned bytes = regions.lane_bytes * width + regions.group_bytes;
-  if (regions.exits_apart) {
-    bytes += living_mask_bytes;
+void copy_variables(Lanes& lanes, ArrayRef<AllocaInst*> variables, StructType* type, Value* memory,
+                    Direction direction) {
+  for (const auto [index, variable] : enumerate(variables)) {
+    Value* field = lanes.CreateStructGEP(type, memory, index);
+    if (direction == Direction::to_struct) {
+      lanes.CreateStore(lanes.read(variable), field);
+    } else {
+      lanes.CreateStore(lanes.CreateLoad(variable->getAllocatedType(), field), variable);
+    }
   }
-  return alignTo(bytes, std::max(regions.alignment, cache_line));
 }
 
 class BlockLoop {
  public:
-  BlockLoop(const Regions& regions, const Variant& variant)
+  BlockLoop(const Regions& regions, Variant& variant)
       : regions_(regions),
         variant_(variant),
         lanes_(*variant.entry, variant.width, variant.instruction_set),
-        word_(lanes_.getInt32Ty()),
-        next_(lanes_.variable(word_)),
-        common_bits_(lanes_.variable(word_)),
-        survivors_(lanes_.variable(word_)),
-        tally_(lanes_.variable(word_)),
-        // Without barriers, each group is done with its scratch memory before the next one starts.
-        rows_(lanes_, variant, regions.functions.size() == 1 ? 0 : variant.scratch_bytes) {
-    for (Type* type : regions.carried) {
-      carried_.push_back({lanes_.variable(type), lanes_.variable(type)});
-    }
-    if (DISubprogram* scope = variant.entry->getSubprogram()) {
-      lanes_.SetCurrentDebugLocation(
-          DILocation::get(scope->getContext(), scope->getLine(), 0, scope));
-    }
+        handover_(lanes_, regions),
+        // Not an invariant load: in a strip, the field is changed for the sake of calls.
+        first_block_(lanes_.CreateLoad(
+            lanes_.getInt32Ty(), context_address(lanes_, offsetof(abi::Context, block_index)))),
+        rows_(lanes_, variant, scratch_step(), first_block_) {
+    locate_at_start(lanes_, *variant.entry);
   }
 
   void build() {
@@ -58,9 +52,10 @@ class BlockLoop {
     end_ = lanes_.new_block();
     Builder(end_).CreateRetVoid();
 
-    lanes_.CreateStore(lanes_.getInt32(0), tally_);
+    lanes_.CreateStore(lanes_.getInt32(0), handover_.tally);
     lanes_.CreateBr(starts_.front());
-    for (std::size_t number = 0; number < starts_.size(); ++number) {
+    const bool has_parts = regions_.size() > longest_function && starts_.size() > 1;
+    for (const auto [number, region] : enumerate(regions_.functions)) {
       lanes_.SetInsertPoint(starts_[number]);
       if (regions_.follows_grid_sync[number]) {
         call_primitive(lanes_, Primitive::grid_sync, lanes_.getVoidTy());
@@ -68,212 +63,58 @@ class BlockLoop {
       if (regions_.follows_watched_barrier[number]) {
         call_primitive(lanes_, Primitive::watch_barrier, lanes_.getVoidTy());
       }
-      loop_over_groups(number);
-      hand_on_carried(*regions_.functions[number]);
-      dispatch(followers_of(*regions_.functions[number]));
+
+      if (has_parts && region->getInstructionCount() >= least_part_size) {
+        call_part(number);
+      } else {
+        build_region_loop(lanes_, rows_, handover_, regions_, number, variant_);
+      }
+      dispatch(followers_of(*region));
     }
   }
 
  private:
-  void loop_over_groups(std::size_t region) {
-    region_ = region;
-    last_tally_ = lanes_.read(tally_);
-    lanes_.CreateStore(lanes_.getInt32(0), tally_);
-    lanes_.CreateStore(lanes_.getInt32(0), next_);
-    lanes_.CreateStore(lanes_.getInt32(~0U), common_bits_);
+  /// Without barriers, each group is done with its scratch memory before the next one starts.
+  [[nodiscard]] unsigned scratch_step() const {
+    return regions_.functions.size() == 1 ? 0 : variant_.scratch_bytes;
+  }
 
-    const auto jam = regions_.jams.find(region);
-    if (jam == regions_.jams.end()) {
-      run_unjammed(region);
-      return;
+  /// Runs a region in a function of its own, which gets the variables that it uses in a struct.
+  void call_part(std::size_t region) {
+    const std::vector<AllocaInst*> variables = handover_.used_by(*regions_.functions[region]);
+    StructType* type = StructType::get(
+        lanes_.getContext(), map_to_vector(variables, std::mem_fn(&AllocaInst::getAllocatedType)));
+    AllocaInst* memory = lanes_.temporary(type, 0);
+
+    copy_variables(lanes_, variables, type, memory, Direction::to_struct);
+    lanes_.CreateCall(build_part(region, type), {variant_.entry->getArg(0), memory, first_block_});
+    copy_variables(lanes_, variables, type, memory, Direction::from_struct);
+  }
+
+  Function* build_part(std::size_t region, StructType* type) {
+    Function& entry = *variant_.entry;
+    Function* part = Function::Create(
+        FunctionType::get(lanes_.getVoidTy(),
+                          {lanes_.getPtrTy(), lanes_.getPtrTy(), first_block_->getType()}, false),
+        GlobalValue::InternalLinkage, entry.getName() + ".region" + Twine(region),
+        entry.getParent());
+    part->setAttributes(entry.getAttributes());
+    if (const DISubprogram* scope = entry.getSubprogram()) {
+      part->setSubprogram(MDNode::replaceWithDistinct(scope->clone()));
     }
+    variant_.parts.push_back(part);
 
-    const auto run_jam = [&](const Place& place) {
-      run_group(*jam->second.body, place, lanes_.all_lanes());
-    };
-    lanes_.branch(
-        rows_.come_in_bands(jam->second.rows), [&] { rows_.each_band(jam->second.rows, run_jam); },
-        [&] { run_unjammed(region); }, Lanes::Odds::usually);
-  }
+    Lanes lanes(*part, variant_.width, variant_.instruction_set);
+    const Handover handover(lanes, regions_);
+    Rows rows(lanes, variant_, scratch_step(), part->getArg(2));
+    locate_at_start(lanes, *part);
 
-  void run_unjammed(std::size_t region) {
-    const auto found = regions_.runs.find(region);
-    const bool has_runs = found != regions_.runs.end() && variant_.layout != abi::Layout::packed;
-    const Manner manner = regions_.manners[region];
-    if (manner == Manner::once) {
-      run_group(*regions_.functions[region], rows_.first_group(), lanes_.all_lanes());
-    } else if (manner == Manner::once_and_copy && variant_.layout == abi::Layout::whole_rows) {
-      run_once_and_copy(*regions_.functions[region]);
-    } else if (!has_runs) {
-      rows_.each_group([&](const Place& place) { run_any_group(place); });
-    } else if (regions_.has_short_rows) {
-      rows_.each_group([&](const Place& place) { run_as_own_run(found->second, place); });
-    } else {
-      rows_.each_row([&](const Row& row) { run_row(found->second, row); });
-    }
-  }
-
-  void run_once_and_copy(Function& region) {
-    const Place first = rows_.first_group();
-    run_group(region, first, lanes_.all_lanes());
-
-    for (const CallInst* slot : all<CallInst>(region)) {
-      if (primitive_of(slot) != Primitive::scratch) {
-        continue;
-      }
-      const auto bytes = [&](unsigned operand) {
-        return cast<ConstantInt>(slot->getArgOperand(operand))->getZExtValue() * lanes_.width;
-      };
-      const auto in = [&](const Place& place) {
-        return lanes_.CreatePtrAdd(place.scratch, lanes_.getInt64(bytes(0)));
-      };
-
-      Type* type = FixedVectorType::get(word_, bytes(1) / sizeof(std::uint32_t));
-      Value* saved = lanes_.CreateAlignedLoad(type, in(first), Align(4));
-      rows_.each_group(
-          [&](const Place& place) { lanes_.CreateAlignedStore(saved, in(place), Align(4)); });
-    }
-  }
-
-  /// A loop over a run takes longer to set up than a group or two take to run.
-  void run_as_own_run(const Run& run, const Place& place) {
-    Value* mask = may_have_exited() ? lanes_.CreateLoad(word_, living(place)) : place.occupied;
-    Value* fills_group = lanes_.CreateExtractValue(measure(*run.extent, place), 1);
-    lanes_.branch(
-        lanes_.CreateAnd(lanes_.every(mask), fills_group),
-        [&] { run_group(*run.body, place, lanes_.all_lanes()); }, [&] { run_any_group(place); },
-        Lanes::Odds::usually);
-  }
-
-  void run_row(const Run& run, const Row& row) {
-    AllocaInst* x = lanes_.variable(lanes_.getInt64Ty());
-    lanes_.CreateStore(lanes_.getInt64(0), x);
-    lanes_.repeat([&] {
-      BasicBlock* lone_group = lanes_.new_block();
-      BasicBlock* done = lanes_.new_block();
-      take_run(run, row, x, lone_group);
-      lanes_.CreateBr(done);
-
-      lanes_.SetInsertPoint(lone_group);
-      Value* first = lanes_.read(x);
-      run_any_group(rows_.any_group(row, first));
-      lanes_.CreateStore(after_group(first), x);
-      lanes_.CreateBr(done);
-
-      lanes_.SetInsertPoint(done);
-      return lanes_.CreateICmpULT(lanes_.read(x), row.length);
-    });
-  }
-
-  Value* after_group(Value* x) {
-    return lanes_.CreateAdd(x, lanes_.getInt64(lanes_.width), "", true, true);
-  }
-
-  /// Moves `x` on by the full groups of the run that starts there. Goes to `lone_group` at a group
-  /// that is not one of those.
-  void take_run(const Run& run, const Row& row, AllocaInst* x, BasicBlock* lone_group) {
-    Value* start = lanes_.read(x);
-    Value* extent = measure(*run.extent, rows_.full_group(row, start, start));
-    Value* threads = lanes_.CreateBinaryIntrinsic(
-        Intrinsic::umin, lanes_.CreateNUWAdd(lanes_.CreateExtractValue(extent, 0), lanes_.getInt64(1)),
-        lanes_.CreateNUWSub(row.length, start));
-    lanes_.leave_unless(lanes_.CreateICmpUGE(threads, lanes_.getInt64(lanes_.width)), lone_group);
-    Value* end = lanes_.CreateNUWAdd(start, lanes_.CreateAnd(threads, -std::int64_t{lanes_.width}));
-
-    // Of idle groups only a row's first has to run, to say where the block goes next.
-    Value* is_idle = lanes_.CreateExtractValue(extent, 2);
-    const auto skip = [&] { lanes_.CreateStore(end, x); };
-    const auto work = [&] {
-      Value* last = lanes_.CreateSelect(is_idle, after_group(start), end);
-      lanes_.repeat([&] {
-        Value* first = lanes_.read(x);
-        const Place place = rows_.full_group(row, first, start);
-        run_living(*run.body, place);
-
-        Value* following = after_group(first);
-        lanes_.CreateStore(following, x);
-        return lanes_.CreateICmpNE(following, last);
-      });
-    };
-    lanes_.branch(lanes_.CreateAnd(is_idle, lanes_.CreateIsNotNull(start)), skip, work);
-  }
-
-  /// The result of a `Run::extent`, which is scalar code in one block.
-  Value* measure(Function& extent, const Place& place) {
-    const Flow flow(extent);
-    const Shapes shapes(flow, {variant_.layout, variant_.width});
-    Values values = values_for(extent, flow, shapes);
-    Group group(lanes_, variant_, place, carried_);
-    for (Instruction& instruction : drop_end(extent.front())) {
-      if (auto* call = dyn_cast<CallInst>(&instruction)) {
-        group.widen_call(values, *call, lanes_.all_lanes());
-      } else {
-        values.compute(instruction, lanes_.all_lanes());
-      }
-    }
-    return values.scalar(extent.front().getTerminator()->getOperand(0));
-  }
-
-  [[nodiscard]] bool may_have_exited() const { return regions_.exits_apart && region_ != 0; }
-
-  Value* living(const Place& place) {
-    return lanes_.CreatePtrAdd(place.scratch,
-                               lanes_.getInt64(variant_.scratch_bytes - living_mask_bytes));
-  }
-
-  void run_any_group(const Place& place) { run_living(*regions_.functions[region_], place); }
-
-  void run_living(Function& code, const Place& place) {
-    if (!may_have_exited()) {
-      run_group(code, place, place.occupied);
-      return;
-    }
-    Value* mask = lanes_.CreateLoad(word_, living(place));
-    lanes_.when(lanes_.any(mask), [&] { run_group(code, place, mask); });
-  }
-
-  Values values_for(Function& code, const Flow& flow, const Shapes& shapes) {
-    Values values(lanes_, flow, shapes);
-    values.define(code.getArg(0), variant_.entry->getArg(0));
-    values.define(code.getArg(1), tally_);
-    values.define(code.getArg(2), last_tally_);
-    return values;
-  }
-
-  void run_group(Function& code, const Place& place, Value* mask) {
-    const Flow flow(code);
-    const Shapes shapes(flow, {variant_.layout, variant_.width});
-    Values values = values_for(code, flow, shapes);
-    Group group(lanes_, variant_, place, carried_);
-
-    lanes_.CreateStore(lanes_.getInt32(0), survivors_);
-    const auto leave = [&](ConstantInt* next, Value* arriving) {
-      if (!next->isZero()) {
-        lanes_.CreateStore(lanes_.CreateOr(lanes_.read(survivors_), arriving), survivors_);
-        lanes_.CreateStore(lanes_.CreateOr(lanes_.read(next_), next), next_);
-        lanes_.CreateStore(lanes_.CreateAnd(lanes_.read(common_bits_), next), common_bits_);
-      }
-    };
-    if (regions_.manners[region_] == Manner::by_thread) {
-      run_lone_threads(code, values, group, mask, leave);
-    } else {
-      linearize(flow, values, group, mask, leave);
-    }
-
-    const bool may_exit = followers_of(code).contains(lanes_.getInt32(0));
-    if (regions_.exits_apart && (region_ == 0 || may_exit) && regions_.manners[region_] != Manner::once) {
-      lanes_.CreateStore(lanes_.read(survivors_), living(place));
-    }
-  }
-
-  /// Once all groups have read the old values, the new ones take their places.
-  void hand_on_carried(Function& region) {
-    for (const CallInst* call : all<CallInst>(region)) {
-      if (primitive_of(call) == Primitive::carried && call->getArgOperand(1) == lanes_.getTrue()) {
-        const auto [incoming, outgoing] = carried_[axis_of(call)];
-        lanes_.CreateStore(lanes_.read(outgoing), incoming);
-      }
-    }
+    const std::vector<AllocaInst*> variables = handover.used_by(*regions_.functions[region]);
+    copy_variables(lanes, variables, type, part->getArg(1), Direction::from_struct);
+    build_region_loop(lanes, rows, handover, regions_, region, variant_);
+    copy_variables(lanes, variables, type, part->getArg(1), Direction::to_struct);
+    lanes.CreateRetVoid();
+    return part;
   }
 
   /// Goes on to the region that the groups have named, or to the end if all threads have exited.
@@ -287,9 +128,9 @@ class BlockLoop {
     }
 
     followers.remove(lanes_.getInt32(0));
-    Value* next = lanes_.read(next_);
+    Value* next = lanes_.read(handover_.next);
     if (followers.size() > 1 && regions_.may_race_to_barriers) {
-      Value* stray = lanes_.CreateAnd(next, lanes_.CreateNot(lanes_.read(common_bits_)));
+      Value* stray = lanes_.CreateAnd(next, lanes_.CreateNot(lanes_.read(handover_.common_bits)));
       lanes_.when(lanes_.CreateIsNotNull(stray), [&] {
         call_primitive(lanes_, Primitive::fail, lanes_.getVoidTy(),
                        lanes_.CreateGlobalString("a data race sent threads to different barriers"));
@@ -303,20 +144,13 @@ class BlockLoop {
   }
 
   const Regions& regions_;
-  const Variant& variant_;
+  Variant& variant_;
   Lanes lanes_;
-  Type* word_;
-  AllocaInst* next_;         ///< The union of the bits of the regions that groups have named.
-  AllocaInst* common_bits_;  ///< Their intersection.
-  AllocaInst* survivors_;    ///< The lanes of the current group that reached a barrier.
-  AllocaInst* tally_;        ///< The votes at a counting barrier.
+  Handover handover_;
+  Value* first_block_;
   Rows rows_;
-  std::vector<Carried> carried_;
-
   std::vector<BasicBlock*> starts_;
   BasicBlock* end_ = nullptr;
-  std::size_t region_ = 0;  ///< The one being built.
-  Value* last_tally_ = nullptr;
 };
 
 }  // namespace

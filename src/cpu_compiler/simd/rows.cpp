@@ -11,13 +11,11 @@ constexpr std::size_t word_bytes = sizeof(std::uint32_t);
 
 }  // namespace
 
-Rows::Rows(Lanes& lanes, const Variant& variant, unsigned scratch_step)
+Rows::Rows(Lanes& lanes, const Variant& variant, unsigned scratch_step, Value* first_block)
     : lanes_(lanes),
       variant_(variant),
       scratch_step_(scratch_step),
-      // Not an invariant load: in a strip, the field is changed for the sake of calls.
-      first_block_(lanes.CreateLoad(lanes.getInt32Ty(),
-                                    context_address(lanes, offsetof(Context, block_index)))),
+      first_block_(first_block),
       row_length_(context_word(offsetof(Context, block_size))),
       groups_in_row_(groups_in(row_length_)),
       groups_in_block_(context_word(offsetof(Context, group_count))),

@@ -16,8 +16,8 @@ struct Row {
 
 class Rows {
  public:
-  /// Builds at the entry point's start. `scratch_step` leads from one group's memory to the next's.
-  Rows(Lanes& lanes, const Variant& variant, unsigned scratch_step);
+  /// Builds at a function's start. `scratch_step` leads from one group's memory to the next's.
+  Rows(Lanes& lanes, const Variant& variant, unsigned scratch_step, Value* first_block);
 
   /// Not for `Layout::packed`.
   void each_row(function_ref<void(const Row&)> visit);

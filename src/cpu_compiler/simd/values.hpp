@@ -31,6 +31,7 @@ class Values {
 
   Lanes& lanes;
   const Shapes& shapes;
+  bool is_run_body = false;  ///< Short code that takes most of the time, and so may grow.
 
   Value* scalar(Value* value) const;
   Value* wide(Value* value);
@@ -38,6 +39,9 @@ class Values {
   Value* compact(Value* value) { return shapes.is_uniform(value) ? scalar(value) : wide(value); }
   Lanes::Operand operand(Value* value) { return {compact(value), value->getType()}; }
   std::optional<Guess> guess(Value* value);
+  [[nodiscard]] bool is_in_loop(const Instruction& instruction) const {
+    return flow_.loops.getLoopFor(instruction.getParent()) != nullptr;
+  }
   /// The stride within each run of 8 lanes, which `t % 16` has even in a wider group.
   Stride stride_in_register(const Value* value);
   /// The lanes in which `condition` holds. The bits of idle ones mean nothing.
