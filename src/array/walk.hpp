@@ -17,7 +17,7 @@ namespace kp::arrays {
 inline constexpr Index gpu_threads_wanted = 1 << 18;
 
 inline constexpr Index warp_size = 32;
-inline constexpr Index gpu_block_threads = 256;
+inline constexpr Index gpu_block_threads = 256;  ///< kernels/occupancy.cuh counts on it.
 /// A CPU block is one turn of a core, and this much work hides the cost of starting it.
 inline constexpr Index cpu_block_elements = 16384;
 

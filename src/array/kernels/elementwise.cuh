@@ -55,8 +55,8 @@ __device__ T compare(BinaryOperation operation, T a, T b) {
     });                                                                                   \
   }
 
-#define KP_BINARY(T)                                            \
-  KP_KERNEL binary_##T(KP_PLAN(3) plan, int operation) {        \
+#define KP_BOUNDED_BINARY(T, bounds)                            \
+  KP_KERNEL bounds binary_##T(KP_PLAN(3) plan, int operation) { \
     for_each_tile(plan, [&](const Cursor<3>& at) {              \
       const auto function = [&](T a, T b) {                     \
         return binary(kp::BinaryOperation(operation), a, b);    \
@@ -64,3 +64,5 @@ __device__ T compare(BinaryOperation operation, T a, T b) {
       at.store(0, map(function, at.load<T>(1), at.load<T>(2))); \
     });                                                         \
   }
+
+#define KP_BINARY(T) KP_BOUNDED_BINARY(T, )

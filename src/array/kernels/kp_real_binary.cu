@@ -1,6 +1,7 @@
 // Functions of two real numbers.
 
 #include "elementwise.cuh"
+#include "occupancy.cuh"
 #include "packed_elementwise.cuh"
 
 namespace kp::arrays {
@@ -58,7 +59,8 @@ __device__ T binary(BinaryOperation operation, T a, T b) {
   }
 }
 
-KP_FOR_REAL_TYPES(KP_BINARY)
+KP_BOUNDED_BINARY(float32, KP_FIVE_BLOCKS)
+KP_BINARY(float64)
 
 KP_PACKED_BINARY(float16, float, of_two_reals)
 KP_PACKED_BINARY(float32, float, of_two_reals)

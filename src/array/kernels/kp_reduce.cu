@@ -5,6 +5,7 @@
 #else
 #include "gpu_fold.cuh"
 #endif
+#include "occupancy.cuh"
 
 using namespace kp::arrays;
 using kp::FoldOperation;
@@ -67,9 +68,10 @@ __device__ void reduce_layers(const Plan<2>& plan, FoldOperation operation, Inde
   });
 }
 
-#define KP_LAYER_REDUCE(T)                                                                \
-  KP_KERNEL layer_reduce_##T(KP_PLAN(2) plan, int operation, Index count, Index stride) { \
-    reduce_layers<T>(plan, FoldOperation(operation), count, stride);                      \
+#define KP_LAYER_REDUCE(T)                                                               \
+  KP_KERNEL KP_FIVE_BLOCKS layer_reduce_##T(KP_PLAN(2) plan, int operation, Index count, \
+                                            Index stride) {                              \
+    reduce_layers<T>(plan, FoldOperation(operation), count, stride);                     \
   }
 
 KP_FOR_INTEGER_TYPES(KP_LAYER_REDUCE)
