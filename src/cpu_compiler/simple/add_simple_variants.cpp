@@ -1,3 +1,11 @@
+// Appends the variants of the simple form. Each is the code of one thread, until
+// `loop_over_threads`.
+//
+//     @k, with SIMD variants      =>      those, then @k for any processor
+//     @k, with none               =>      a copy of @k for AVX2, then @k
+//
+// Assumes: the SIMD variants, if any, have been made.
+// Guarantees: the last variant fits every launch and every processor.
 #include <llvm/Analysis/CFG.h>
 
 #include "cpu_compiler/ir/primitives.hpp"

@@ -1,7 +1,7 @@
-// Copies pieces into a loop over threads. The inner loop stays within a row and a warp, so in it
-// only `threadIdx.x` and the lane change, each by one, and LLVM can vectorise it. A stretch also
-// ends where a value that is probably common, such as the counter of a loop around a barrier, is
-// not.
+// Copies pieces into a loop over threads. The inner loop covers a stretch, which lies within a row
+// and a warp. In it only `threadIdx.x` and the lane change, each by one, so LLVM can vectorise it.
+// A stretch also ends at a thread that differs in a value which most have in common, such as the
+// counter of a loop around a barrier.
 //
 //                           for (each stretch of the threads from begin to end)
 //     piece;       =>         for (x = first_x, lane = first_lane; ...; ++x, ++lane)
@@ -16,42 +16,19 @@ namespace {
 /// Each value that is read once for a stretch costs a comparison of the whole warp's.
 constexpr std::size_t most_common = 4;
 
-Function* declare_loop(const Function& source) {
+Function* declare_loop(Function& source) {
   Builder builder(source.getContext());
   Type* word = builder.getInt32Ty();
   auto* type =
       FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), word, word, word}, false);
   Function* loop = Function::Create(type, GlobalValue::InternalLinkage, source.getName() + ".loop",
-                                    const_cast<Module*>(source.getParent()));
+                                    source.getParent());
 
   loop->setDoesNotThrow();
   loop->addFnAttr(thread_loop_attribute);
   loop->addDereferenceableParamAttr(0, sizeof(abi::Context));
   loop->addParamAttr(0, Attribute::getWithAlignment(loop->getContext(), Align::Of<abi::Context>()));
-  if (source.hasFnAttribute(Attribute::NullPointerIsValid)) {
-    loop->addFnAttr(Attribute::NullPointerIsValid);
-  }
   return loop;
-}
-
-/// Lines belong to the description of one function, so `function` needs a copy of `original`.
-void keep_lines(Function& function, const DISubprogram& original) {
-  DISubprogram* scope = MDNode::replaceWithDistinct(original.clone());
-  function.setSubprogram(scope);
-
-  DenseMap<const MDNode*, MDNode*> cache;
-  const auto moved = [&](const DebugLoc& place) {
-    return DebugLoc::replaceInlinedAtSubprogram(place, *scope, function.getContext(), cache);
-  };
-  for (Instruction& instruction : instructions(function)) {
-    const DebugLoc& place = instruction.getDebugLoc();
-    instruction.setDebugLoc(place ? moved(place)
-                                  : DebugLoc(DILocation::get(scope->getContext(), 0, 0, scope)));
-    updateLoopMetadataDebugLocations(instruction, [&](Metadata* part) -> Metadata* {
-      const auto* location = dyn_cast<DILocation>(part);
-      return location == nullptr ? part : moved(location).get();
-    });
-  }
 }
 
 /// Whether the callee, or the executor, may read `Context::thread_index`.

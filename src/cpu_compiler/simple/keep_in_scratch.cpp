@@ -127,7 +127,7 @@ class Carrier {
     Value* value = builder.CreateTrunc(load, original->getType());
     if (personal_.contains(original)) {
       personal_.insert(value);
-    } else if (type->isIntOrPtrTy()) {
+    } else if (type->isPointerTy() || type->isIntegerTy(32) || type->isIntegerTy(64)) {
       owners_.at(load->getParent())->probably_common.push_back({load, slot});
     }
     return value;

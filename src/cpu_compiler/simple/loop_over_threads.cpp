@@ -20,7 +20,7 @@ namespace {
 
 /// A GPU's limit.
 constexpr std::uint64_t most_local_bytes = 512 << 10;
-/// A stop makes at most a few pieces, whose numbers must fit `dispatcher::PieceNumber`.
+/// Each stop and each block may start a piece, whose number must fit `dispatcher::PieceNumber`.
 constexpr unsigned most_stops_and_blocks = std::numeric_limits<dispatcher::PieceNumber>::max() - 1;
 
 bool gives_way(const Instruction* instruction) {
@@ -33,7 +33,7 @@ bool has_modest_locals(Function& kernel) {
     if (!local->isStaticAlloca() || local->getAlign() > abi::memory_alignment) {
       return false;
     }
-    bytes += *local->getAllocationSize(kernel.getDataLayout());
+    bytes += alignTo(*local->getAllocationSize(kernel.getDataLayout()), local->getAlign());
   }
   return bytes <= most_local_bytes;
 }

@@ -44,6 +44,7 @@ inline Value* lane_element(Builder& builder, Value* warp, Value* lane, std::uint
 }
 
 /// Takes the body of `kernel`, whose callees must not wait, and whose locals have fixed sizes.
+/// Cutting grid-stride loops too makes them quicker, and the code longer.
 Pieces cut_into_pieces(Function& kernel, bool cuts_strided_loops);
 
 /// Makes each piece independent of the values and the local variables of the others.
@@ -62,5 +63,8 @@ std::vector<LoopPlan> plan_loops(const Pieces& pieces);
 /// A function `void(ptr context, i32 begin, i32 end, i32 piece)` that starts each thread from
 /// `begin` to `end` at that piece.
 Function* build_thread_loop(const Pieces& pieces, const LoopPlan& plan);
+
+/// Lines belong to the description of one function, so `function` needs a copy of `original`.
+void keep_lines(Function& function, const DISubprogram& original);
 
 }  // namespace kp::cpu_compiler

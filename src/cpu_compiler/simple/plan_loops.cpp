@@ -15,8 +15,8 @@ using dispatcher::Stop;
 
 /// In instructions.
 constexpr std::size_t short_piece = 60;
-/// Beyond this, as in a run of unrolled reductions, short pieces share one loop at half the speed.
-constexpr std::size_t most_short_loops = 32;
+/// Beyond this, as in a run of unrolled reductions, short pieces share one loop that stays scalar.
+constexpr std::size_t most_short_loops = 40;
 
 bool is_short(const Piece& piece) {
   std::size_t size = 0;
@@ -67,10 +67,8 @@ std::vector<LoopPlan> plan_one_loop(const Pieces& pieces) {
 }
 
 std::vector<LoopPlan> plan_loops(const Pieces& pieces) {
-  // Threads spend most of their time at the start, or after barriers.
   const auto may_share = [](const Piece& piece) {
-    return is_short(piece) && piece.stop != Stop::barrier &&
-           piece.number != dispatcher::first_piece;
+    return is_short(piece) && piece.number != dispatcher::first_piece;
   };
   const bool is_crowded = std::cmp_greater(count_if(pieces.list, may_share), most_short_loops);
 

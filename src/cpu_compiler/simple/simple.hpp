@@ -1,14 +1,13 @@
-// The passes that make the simple form, in which each thread is scalar code.
+// The passes that make the simple form, in which each thread is scalar code. They use no analysis
+// and no part of SIMD form, which the tests judge by them.
 #pragma once
 
 #include "cpu_compiler/ir/lowering.hpp"
 
 namespace kp::cpu_compiler {
 
-/// Appends the simple form. It serves processors without AVX2 and blocks that no other variant
-/// fits, and gets a faster twin when it is all that the kernel has.
+// Each has a file of its name.
 void add_simple_variants(KernelCode& kernel);
-
 void loop_over_threads(Lowering& lowering);
 void tidy_thread_loops(Lowering& lowering);
 
