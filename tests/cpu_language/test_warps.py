@@ -102,12 +102,14 @@ def test_counted_barriers_fail_instead_of_hanging_and_cost_other_kernels_nothing
     assert "simd form, 0 B shared" in next(line for line in listing if "whole_block" in line)
 
 
-@pytest.mark.parametrize("options", [(), ("--cpu-checked",)], ids=["simd", "checked"])
+@pytest.mark.parametrize(
+    "options", [(), ("--cpu-checked",), ("--cpu-form", "simple")], ids=["simd", "checked", "simple"]
+)
 def test_a_product_saturates_in_each_form(kernelpack, tmp_path, options):
     build(kernelpack, tmp_path, PRODUCT, *options)
     assert launch(kernelpack, tmp_path) == np.repeat([1, 38400, 65504, 65504], 32).tolist()
     listing = kernelpack("inspect", "k.kpk", cwd=tmp_path).stdout
-    assert ("simd form" in listing) == (options == ())
+    assert ("simd form" in listing) == ("simple" not in options)
 
 
 def test_warp_functions_without_a_mask_take_the_lanes_that_are_there(kernelpack, tmp_path):
