@@ -46,6 +46,7 @@ constexpr auto passes_in_order = std::to_array<NamedPass>({
     {"expand_operations", expand_operations},
     {"place_locals", place_locals},
     {"split_inductions", split_inductions},
+    {"split_offsets", split_offsets},
     {"split_loads", split_loads},
     {"merge_stores", merge_stores},
     {"check_rendezvous", check_rendezvous},

@@ -43,6 +43,7 @@ void serialize_loops(SimdDraft& draft);
 void expand_operations(SimdDraft& draft);
 void place_locals(SimdDraft& draft);
 void split_inductions(SimdDraft& draft);
+void split_offsets(SimdDraft& draft);
 void split_loads(SimdDraft& draft);
 void merge_stores(SimdDraft& draft);
 void check_rendezvous(SimdDraft& draft);

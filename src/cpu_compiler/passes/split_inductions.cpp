@@ -110,7 +110,7 @@ void split_inductions(SimdDraft& draft) {
   mark_global_indices(function);
   split_loop_variables(function);
 
-  run_passes(function, "separate-const-offset-from-gep,early-cse,adce");
+  run_passes(function, "adce");
   normalize_control_flow(function);
 }
 

@@ -91,7 +91,7 @@ void choose_widths(SimdDraft& draft) {
       // Where threads exit, AVX2 is slow in the groups that lack some, so those are best small.
       const bool may_lack_lanes =
           draft.regions.exits_apart && variant.instruction_set == InstructionSet::avx2;
-      variant.width = size < long_kernel && !may_lack_lanes ? 32 : 16;
+      variant.width = size < long_kernel && !may_lack_lanes && draft.strip.threads >= 32 ? 32 : 16;
       variant.shortest_row = shortest;
     }
   }

@@ -32,6 +32,9 @@ constexpr std::uint64_t usual_size = 1024;
 constexpr unsigned max_round_size = 200;
 /// Each is reloaded and saved in every round.
 constexpr unsigned max_varying_variables = 4;
+/// Short rounds with such variables are taken several at a time.
+constexpr unsigned short_round = 24;
+constexpr unsigned rounds_at_a_time = 4;
 constexpr unsigned max_loops = 2;
 constexpr unsigned max_estimate_depth = 12;
 
@@ -77,24 +80,29 @@ std::uint64_t pace_of(const Value* value, const Loop& loop, unsigned depth = 0) 
   return pace;
 }
 
-bool takes_long_strides(const Loop& loop, const Shapes& usual) {
+/// How many rounds to take between two barriers; 0 if the loop is best left as it is.
+unsigned rounds_to_share(const Loop& loop, const Shapes& usual) {
   unsigned size = 0;
-  bool found = false;
+  bool takes_long_strides = false;
   for (BasicBlock* block : loop.blocks()) {
     size += block->size();
     for (Instruction& instruction : *block) {
       if (is_barrier(&instruction) || is_warp_operation(&instruction) || instruction.isVolatile()) {
-        return false;
+        return 0;
       }
       const Value* address = accessed_address(&instruction);
-      found |= address != nullptr && !instruction.hasMetadata(private_tag) &&
-               usual.stride(address).value_or(0) != 0 && pace_of(address, loop) >= long_stride_bytes;
+      takes_long_strides |= address != nullptr && !instruction.hasMetadata(private_tag) &&
+                            usual.stride(address).value_or(0) != 0 &&
+                            pace_of(address, loop) >= long_stride_bytes;
     }
   }
 
-  const auto varies = [&](const PHINode& variable) { return !usual.stride(&variable); };
-  return found && size <= max_round_size &&
-         count_if(loop.getHeader()->phis(), varies) <= max_varying_variables;
+  const auto varying = count_if(loop.getHeader()->phis(),
+                                [&](const PHINode& variable) { return !usual.stride(&variable); });
+  if (!takes_long_strides || size > max_round_size || varying > max_varying_variables) {
+    return 0;
+  }
+  return varying != 0 && size <= short_round ? rounds_at_a_time : 1;
 }
 
 /// Whether `value` can be computed for any round, without running the loop.
@@ -114,8 +122,9 @@ bool is_foreseeable(const Value* value, const Loop& loop, unsigned depth = 0) {
 
 class Interchange {
  public:
-  explicit Interchange(const Loop& loop)
+  Interchange(const Loop& loop, unsigned rounds)
       : loop_(loop),
+        rounds_(rounds),
         header_(loop.getHeader()),
         preheader_(loop.getLoopPreheader()),
         latch_(loop.getLoopLatch()),
@@ -139,7 +148,8 @@ class Interchange {
   }
 
  private:
-  using Round = function_ref<Value*(PHINode&)>;
+  /// The value of each of the loop's variables, in some round.
+  using Round = DenseMap<const PHINode*, Value*>;
 
   /// Threads that skip the loop may be needed at a later barrier, so they have to vote too.
   void start_before_guard(const Shapes& shapes) {
@@ -156,13 +166,13 @@ class Interchange {
                    preheader_->getTerminator()->getIterator());
   }
 
-  /// `value`, in the round in which the loop's variables are those that `round` gives.
-  Value* foresee(Value* value, Round round) {
+  /// `value`, in another round.
+  Value* foresee(Value* value, const Round& round) {
     if (loop_.isLoopInvariant(value)) {
       return value;
     }
     if (auto* variable = dyn_cast<PHINode>(value)) {
-      return round(*variable);
+      return round.at(variable);
     }
     const auto& operation = *cast<Instruction>(value);
     const auto operands = map_to_vector(cast<Instruction>(value)->operand_values(),
@@ -170,25 +180,44 @@ class Interchange {
     return folded(copy_with(builder_, operation, operands));
   }
 
-  Value* goes_on_after(Round round) {
+  Value* goes_on_after(const Round& round) {
     Value* condition = foresee(repeat_->getCondition(), round);
     return repeat_->getSuccessor(0) == header_ ? condition : builder_.CreateNot(condition);
   }
 
-  /// Whether a thread enters the loop, has a second round, and seems to have many more.
+  /// Only the variables that count are moved on.
+  Round later(Round round, unsigned count) {
+    for (const PHINode& variable : header_->phis()) {
+      if (Value* step = increment_of(variable, loop_)) {
+        Value* steps = builder_.CreateMul(step, ConstantInt::get(step->getType(), count));
+        round[&variable] = builder_.CreateAdd(round[&variable], steps);
+      }
+    }
+    return round;
+  }
+
+  /// Whether a thread that is about to take `round` can take all up to the barrier, and one more.
+  Value* has_enough_rounds(const Round& round) {
+    Value* enough = goes_on_after(round);
+    for (unsigned count = 1; count < rounds_; ++count) {
+      enough = builder_.CreateAnd(enough, goes_on_after(later(round, count)));
+    }
+    return enough;
+  }
+
+  [[nodiscard]] Round first_round() const {
+    Round round;
+    for (const PHINode& variable : header_->phis()) {
+      round[&variable] = variable.getIncomingValueForBlock(preheader_);
+    }
+    return round;
+  }
+
+  /// Whether a thread enters the loop, has enough rounds to start with, and seems to have many.
   Value* is_long() {
     builder_.SetInsertPoint(entry_);
-    const auto first = [&](PHINode& variable) {
-      return variable.getIncomingValueForBlock(preheader_);
-    };
-    const auto much_later = [&](PHINode& variable) {
-      Value* rounds = ConstantInt::get(variable.getType(), few_rounds);
-      return builder_.CreateAdd(first(variable),
-                                builder_.CreateMul(increment_of(variable, loop_), rounds));
-    };
-
-    Value* has_second = goes_on_after(first);
-    Value* is_long = builder_.CreateAnd(has_second, goes_on_after(much_later));
+    Value* has_enough = has_enough_rounds(first_round());
+    Value* is_long = builder_.CreateAnd(has_enough, goes_on_after(later(first_round(), few_rounds)));
     if (entry_->isUnconditional() || is_long == builder_.getFalse()) {
       return is_long;
     }
@@ -210,54 +239,77 @@ class Interchange {
     return builder_.CreateIsNull(tag(count, added_barrier_tag));
   }
 
-  void add_shared_rounds(Value* has_many_rounds) {
-    BasicBlock* before = entry_->getParent();
-    BasicBlock* after = SplitBlock(before, entry_);
-    BasicBlock* vote = SplitEdge(before, after);
-    if (before == preheader_) {
-      preheader_ = after;
-    }
-
+  /// Appends a copy of the loop's body to the builder's block. Returns the round that follows it.
+  Round append_round(const Round& round) {
     ValueToValueMapTy copies;
     SmallVector<BasicBlock*> blocks;
     for (BasicBlock* block : loop_.blocks()) {
       blocks.push_back(CloneBasicBlock(block, copies, "", header_->getParent()));
       copies[block] = blocks.back();
     }
-    copies[preheader_] = before;
-    remapInstructionsInBlocks(blocks, copies);
-    auto* header = cast<BasicBlock>(copies[header_]);
-    auto* latch = cast<BasicBlock>(copies[latch_]);
-
-    // The copy's variables move to the vote, and the loop itself goes on from where they stop.
     for (PHINode& variable : header_->phis()) {
-      cast<PHINode>(copies[&variable])->moveBefore(vote->getTerminator());
-      variable.setIncomingValueForBlock(preheader_, copies[&variable]);
+      cast<PHINode>(copies[&variable])->eraseFromParent();
+      copies[&variable] = round.at(&variable);
     }
+    remapInstructionsInBlocks(blocks, copies);
 
-    const auto next = [&](PHINode& variable) {
-      return cast<PHINode>(copies[&variable])->getIncomingValueForBlock(latch);
-    };
+    builder_.CreateBr(cast<BasicBlock>(copies[header_]));
+    auto* latch = cast<BasicBlock>(copies[latch_]);
     latch->getTerminator()->eraseFromParent();
     builder_.SetInsertPoint(latch);
-    Value* has_more = goes_on_after(next);
-    builder_.CreateBr(vote);
 
+    Round next;
+    for (const PHINode& variable : header_->phis()) {
+      Value* value = variable.getIncomingValueForBlock(latch_);
+      next[&variable] = loop_.isLoopInvariant(value) ? value : &*copies[value];
+    }
+    return next;
+  }
+
+  void add_shared_rounds(Value* has_many_rounds) {
+    BasicBlock* before = entry_->getParent();
+    BasicBlock* after = SplitBlock(before, entry_);
+    BasicBlock* vote = SplitEdge(before, after);
+    BasicBlock* body = BasicBlock::Create(vote->getContext(), "", vote->getParent());
+    if (before == preheader_) {
+      preheader_ = after;
+    }
+
+    // The variables go round by way of the vote, and the loop itself goes on from where they stop.
     vote->getTerminator()->eraseFromParent();
     builder_.SetInsertPoint(vote);
-    PHINode* is_for = builder_.CreatePHI(has_more->getType(), 2);
-    is_for->addIncoming(has_many_rounds, before);
-    is_for->addIncoming(has_more, latch);
-    builder_.CreateCondBr(holds_for_all(is_for), header, after);
+    const auto arriving = [&](Value* first) {
+      PHINode* phi = builder_.CreatePHI(first->getType(), 2);
+      phi->addIncoming(first, before);
+      return phi;
+    };
+    Round shared;
+    for (PHINode& variable : header_->phis()) {
+      shared[&variable] = arriving(variable.getIncomingValueForBlock(preheader_));
+      variable.setIncomingValueForBlock(preheader_, shared[&variable]);
+    }
+    PHINode* is_for = arriving(has_many_rounds);
+    builder_.CreateCondBr(holds_for_all(is_for), body, after);
 
-    // With these, the branch is taken once, and not by each group.
-    for (BasicBlock* side : {header, after}) {
+    // With a barrier on either side, that branch is taken once, and not by each group.
+    for (BasicBlock* side : {after, body}) {
       builder_.SetInsertPoint(side, side->begin());
       tag(call_primitive(builder_, Primitive::barrier, builder_.getVoidTy()), added_barrier_tag);
     }
+
+    Round round = shared;
+    for (unsigned count = 0; count < rounds_; ++count) {
+      round = append_round(round);
+    }
+    is_for->addIncoming(has_enough_rounds(round), builder_.GetInsertBlock());
+    for (const PHINode& variable : header_->phis()) {
+      cast<PHINode>(shared[&variable])->addIncoming(round[&variable], builder_.GetInsertBlock());
+    }
+    builder_.CreateBr(vote);
   }
 
   const Loop& loop_;
+  unsigned rounds_;  ///< Between two barriers.
   BasicBlock* header_;
   BasicBlock* preheader_;
   BasicBlock* latch_;
@@ -272,9 +324,11 @@ bool interchange_one(Function& function, SmallPtrSetImpl<const BasicBlock*>& see
   const Shapes usual(flow, GroupModel::usual_group());
   const Shapes shapes(flow, GroupModel::whole_block(/*loads_agree=*/false));
   for (const Loop* loop : flow.loops.getLoopsInPreorder()) {
-    // An inner loop's rows would be revisited by the outer one, and are better kept short.
-    const bool is_candidate = loop->isOutermost() && seen.insert(loop->getHeader()).second;
-    if (is_candidate && takes_long_strides(*loop, usual) && Interchange(*loop).run(flow, shapes)) {
+    // In a nest, the other loop brings the threads back to memory that is still in the cache.
+    const bool is_candidate =
+        loop->isOutermost() && loop->isInnermost() && seen.insert(loop->getHeader()).second;
+    const unsigned rounds = is_candidate ? rounds_to_share(*loop, usual) : 0;
+    if (rounds != 0 && Interchange(*loop, rounds).run(flow, shapes)) {
       return true;
     }
   }

@@ -114,8 +114,10 @@ class TilePacker {
       return is_fma(use.getUser()) && use.getOperandNo() == 2;
     };
     MapVector<Value*, Pack> by_factor;
+    std::size_t count = 0;
     for (Instruction& sum : block) {
       if (is_fma(&sum) && none_of(sum.uses(), goes_on) && !lanes_.contains(&sum)) {
+        ++count;
         by_factor[sum.getOperand(0)].push_back(&sum);
         by_factor[sum.getOperand(1)].push_back(&sum);
       }
@@ -130,7 +132,10 @@ class TilePacker {
         for_each(drop_begin(rows, known), [&](Pack& row) { taken.insert(row.begin(), row.end()); });
       }
     }
-    return taken.size() >= least_tile ? rows : std::vector<Pack>();
+
+    // What is left over would be scalar code.
+    const bool is_tile = taken.size() >= least_tile && taken.size() >= count * 7 / 8;
+    return is_tile ? rows : std::vector<Pack>();
   }
 
   void add_rows(const Value* factor, Pack& sums, std::vector<Pack>& rows) const {

@@ -22,7 +22,9 @@ namespace {
 constexpr unsigned streaming_row = abi::max_strip_threads;
 /// A launch cannot be interrupted within a strip, so this is for threads that may take long.
 constexpr unsigned working_row = 1024;
-constexpr unsigned tile_row = 64;
+constexpr unsigned looping_row = 256;
+/// Only enough to fill the lanes.
+constexpr unsigned tile_row = 16;
 
 /// Whether the strip's blocks would get in each other's way.
 bool needs_own_block(const SimdDraft& draft) {
@@ -86,21 +88,21 @@ bool reads_only_global_x(Function& kernel) {
 }
 
 /// A kernel that gathers, or loops over memory, may count on its block's tile staying in the cache.
-bool streams(const Flow& flow) {
+unsigned best_row(Function& kernel, const Flow& flow) {
   const Shapes shapes(flow, GroupModel::usual_group());
-  for (BasicBlock* block : flow.order()) {
-    const Loop* loop = flow.loops.getLoopFor(block);
-    for (Instruction& access : *block) {
-      const Value* address = accessed_address(&access);
-      if (address == nullptr || access.hasMetadata(private_tag) || shapes.is_uniform(address)) {
-        continue;
-      }
-      if (!shapes.stride(address) || loop != nullptr) {
-        return false;
-      }
-    }
+  bool gathers = false;
+  for (Instruction& access : instructions(kernel)) {
+    const Value* address = accessed_address(&access);
+    gathers |= address != nullptr && !access.hasMetadata(private_tag) && !shapes.stride(address);
   }
-  return true;
+
+  if (!gathers && flow.loops.empty()) {
+    return streaming_row;
+  }
+  if (!has_rows(kernel)) {
+    return working_row;
+  }
+  return gathers ? tile_row : looping_row;
 }
 
 void fuse_rows(SimdDraft& draft) {
@@ -143,11 +145,7 @@ void plan_strips(SimdDraft& draft) {
     return;
   }
 
-  if (is_interchanged || streams(flow)) {
-    draft.strip.threads = streaming_row;
-  } else {
-    draft.strip.threads = has_rows(kernel) ? tile_row : working_row;
-  }
+  draft.strip.threads = is_interchanged ? streaming_row : best_row(kernel, flow);
   if (reads_only_global_x(kernel)) {
     fuse_rows(draft);
   }

@@ -129,7 +129,7 @@ Value* Access::store_contiguous(Value* wide) {
   wide = reorder(wide);
   const auto plain = [&] { return lanes_.CreateAlignedStore(wide, address, Align(1)); };
   const auto partial = [&]() -> Value* {
-    const bool is_cut_often = values_.is_run_body && !lanes_.has_signs(mask_);
+    const bool is_cut_often = values_.is_short && !lanes_.has_signs(mask_);
     if (is_cut_often && !is_private_ && !lanes_.has_mask_registers && !is_reversed_) {
       return store_by_registers(wide);
     }

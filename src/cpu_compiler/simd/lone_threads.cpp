@@ -35,7 +35,10 @@ void run_lone_threads(Function& region, Values& values, Group& group, Value* mas
     for (BasicBlock* block : blocks) {
       for (Instruction* instruction : to_vector(make_pointer_range(*block))) {
         instruction->setDebugLoc(location);
-        instruction->setMetadata(LLVMContext::MD_loop, nullptr);
+        for (const unsigned kind :
+             {LLVMContext::MD_loop, LLVMContext::MD_alias_scope, LLVMContext::MD_noalias}) {
+          instruction->setMetadata(kind, nullptr);
+        }
         instruction->dropDbgRecords();
         lanes.SetInsertPoint(instruction);
 

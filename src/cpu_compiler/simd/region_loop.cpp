@@ -221,7 +221,7 @@ class RegionLoop {
     const Flow flow(code);
     const Shapes shapes(flow, {variant_.layout, variant_.width});
     Values values = values_for(code, flow, shapes);
-    values.is_run_body = &code != regions_.functions[region_];
+    values.is_short = regions_.runs.contains(region_) && !regions_.has_short_rows;
     Group group(lanes_, variant_, place, handover_.carried);
 
     lanes_.CreateStore(lanes_.getInt32(0), survivors_);

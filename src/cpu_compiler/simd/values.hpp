@@ -31,7 +31,7 @@ class Values {
 
   Lanes& lanes;
   const Shapes& shapes;
-  bool is_run_body = false;  ///< Short code that takes most of the time, and so may grow.
+  bool is_short = false;  ///< Code for long rows, which can afford to grow.
 
   Value* scalar(Value* value) const;
   Value* wide(Value* value);
