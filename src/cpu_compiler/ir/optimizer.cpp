@@ -12,6 +12,8 @@ namespace kp::cpu_compiler {
 namespace {
 
 constexpr StringLiteral triple = "x86_64-unknown-linux-gnu";
+/// By `abi::InstructionSet`.
+constexpr std::array processors = {"x86-64", "x86-64-v3", "x86-64-v4"};
 
 void initialize_x86() {
   LLVMInitializeX86TargetInfo();
@@ -92,7 +94,6 @@ TargetMachine& target_machine() {
 }
 
 void set_instruction_set(Function& function, abi::InstructionSet instruction_set) {
-  constexpr std::array processors = {"x86-64", "x86-64-v3", "x86-64-v4"};
   function.addFnAttr("target-cpu", processors[static_cast<std::size_t>(instruction_set)]);
   function.addFnAttr("tune-cpu", "generic");
   function.removeFnAttr("target-features");
@@ -100,6 +101,10 @@ void set_instruction_set(Function& function, abi::InstructionSet instruction_set
     function.addFnAttr("target-features", "+fast-gather,+fast-variable-perlane-shuffle");
     function.addFnAttr("prefer-vector-width", "512");
   }
+}
+
+bool is_for_baseline(const Function& function) {
+  return function.getFnAttribute("target-cpu").getValueAsString() == processors.front();
 }
 
 void run_passes(Function& function, StringRef pipeline) {

@@ -16,6 +16,7 @@ std::unique_ptr<TargetMachine> make_target_machine();
 /// The one that the passes share.
 TargetMachine& target_machine();
 void set_instruction_set(Function& function, abi::InstructionSet instruction_set);
+bool is_for_baseline(const Function& function);
 
 /// Runs a pipeline, written as for `opt -passes`.
 void run_passes(Function& function, StringRef pipeline);

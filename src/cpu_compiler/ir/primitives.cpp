@@ -38,6 +38,8 @@ constexpr auto primitive_table = std::to_array<PrimitiveRow>({
     {Primitive::refuse, "__kp_refuse", Reach::thread},
     {Primitive::launch, "__kp_launch", Reach::thread},
     {Primitive::transfer, "__kp_transfer", Reach::thread},
+    {Primitive::widen_half, "__kp_widen_half", Reach::pure},
+    {Primitive::narrow_half, "__kp_narrow_half", Reach::pure},
     {Primitive::wait, "kp.wait", Reach::thread},
     {Primitive::poll, "kp.poll", Reach::thread},
     {Primitive::fail, "kp.fail", Reach::thread},

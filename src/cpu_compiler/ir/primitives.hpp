@@ -35,6 +35,8 @@ enum class Primitive : std::uint8_t {
   refuse,
   launch,
   transfer,
+  widen_half,
+  narrow_half,
   /// `void()`: the enclosing loop may be waiting for another thread.
   wait,
   /// `void()`: it may be waiting for an earlier block, which never ends if the launch has failed.

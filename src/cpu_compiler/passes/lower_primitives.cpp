@@ -11,6 +11,7 @@
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "cpu_compiler/ir/halves.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/ir/watch.hpp"
 #include "cpu_compiler/passes/passes.hpp"
@@ -140,6 +141,10 @@ class PrimitiveLowering {
         return service(offsetof(Services, check_guarded), type, operands);
       case Primitive::estimate_rsqrt:
         return estimate_rsqrt(operands[0]);
+      case Primitive::widen_half:
+        return widen_half(builder_, operands[0]);
+      case Primitive::narrow_half:
+        return narrow_half(builder_, operands[0]);
       case Primitive::keep:
         return nullptr;
       case Primitive::watch:

@@ -145,8 +145,14 @@ void plan_strips(SimdDraft& draft) {
     return;
   }
 
+  // A very long kernel has only its lanes to gain.
+  const bool fuses_rows = reads_only_global_x(kernel);
+  if (!fuses_rows && !is_interchanged && kernel.getInstructionCount() > longest_function) {
+    return;
+  }
+
   draft.strip.threads = is_interchanged ? streaming_row : best_row(kernel, flow);
-  if (reads_only_global_x(kernel)) {
+  if (fuses_rows) {
     fuse_rows(draft);
   }
   for (Variant& variant : draft.variants) {

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
+#include "cpu_compiler/ir/halves.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 
 namespace kp::cpu_compiler {
@@ -37,6 +38,21 @@ Value* widen_estimate(Lanes& lanes, Value* wide) {
     parts.push_back(lanes.CreateIntrinsic(part->getType(), Intrinsic::x86_avx_rsqrt_ps_256, part));
   }
   return parts.size() == 1 ? parts.front() : concatenateVectors(lanes, parts);
+}
+
+/// Null unless it is a primitive that has vector instructions, and lanes differ in its operand.
+Value* widen_arithmetic(Values& values, CallInst& call) {
+  const auto operand = [&] { return values.wide(call.getArgOperand(0)); };
+  switch (values.shapes.is_uniform(&call) ? Primitive::none : primitive_of(&call)) {
+    case Primitive::estimate_rsqrt:
+      return widen_estimate(values.lanes, operand());
+    case Primitive::widen_half:
+      return widen_half(values.lanes, operand());
+    case Primitive::narrow_half:
+      return narrow_half(values.lanes, operand());
+    default:
+      return nullptr;
+  }
 }
 
 }  // namespace
@@ -143,11 +159,6 @@ void Group::widen_call(Values& values, CallInst& call, Value* mask) {
       return widen_guard(values, call, mask, [&](Value* lane) { announce_thread(lane); });
     case Primitive::prefetch:
       return widen_prefetch(values, call);
-    case Primitive::estimate_rsqrt:
-      if (!values.shapes.is_uniform(&call)) {
-        return values.define(&call, widen_estimate(lanes_, values.wide(call.getArgOperand(0))));
-      }
-      break;
     case Primitive::watch:
       if (widen_watch(values, call, place_.number, mask)) {
         return;
@@ -157,6 +168,10 @@ void Group::widen_call(Values& values, CallInst& call, Value* mask) {
       break;
   }
 
+  if (Value* wide = widen_arithmetic(values, call)) {
+    values.define(&call, wide);
+    return;
+  }
   if (is_warp_operation(&call)) {
     values.define(&call, widen_warp_operation(values, call, mask));
     return;

@@ -3,7 +3,7 @@
 //
 // Besides the primitives, a module handed to the back end may use:
 //  - Ordinary LLVM instructions and target-independent intrinsics, atomics and fences included.
-//    `half` and `bfloat` arithmetic is refused: convert with integer operations.
+//    `half` and `bfloat` arithmetic is refused: convert to `float`.
 //  - `extern "C"` functions of <math.h> under their own names, and `memcpy`, `memmove`, `memset`.
 //    The C library answers, one lane at a time, so inline branch-free code is much faster.
 //  - `vprintf(format, packed_arguments)`, which is what Clang makes of `printf`.
@@ -57,6 +57,10 @@ __attribute__((device, const)) unsigned __kp_dynamic_shared_bytes();
 /// Memory aligned to 16 bytes that outlives the launch, or null.
 __attribute__((device)) void* __kp_malloc(unsigned long bytes);
 __attribute__((device)) void __kp_free(void* pointer);
+
+/// From the bits of a `__half`, and to the nearest one. A NaN that is narrowed must be quiet.
+__attribute__((device, const)) float __kp_widen_half(unsigned short code);
+__attribute__((device, const)) unsigned short __kp_narrow_half(float value);
 
 /// A hint that other threads should run. Loops that poll atomic or volatile memory need none.
 __attribute__((device)) void __kp_yield();

@@ -112,6 +112,22 @@ __host__ __device__ inline unsigned short finish_16_bits(float x, unsigned code,
 
 extern "C" {
 
+#ifdef __CUDA_ARCH__
+
+__KP_PORTABLE float __kp_half_to_float(unsigned short code) {
+  return __kp_widen_half(code);
+}
+
+__KP_PORTABLE unsigned short __kp_float_to_half(float x, cudaRoundMode mode) {
+  if (mode == cudaRoundNearest) {
+    return __kp_narrow_half(x != x ? __kp::same_bits<float>(0x7fffffff) : x);
+  }
+  const unsigned short code = __kp_narrow_half(__builtin_fabsf(x));
+  return __kp::finish_16_bits(x, code, __kp_widen_half(code), mode);
+}
+
+#else
+
 __KP_PORTABLE float __kp_half_to_float(unsigned short code) {
   using __kp::E5m10;
   const float finite = E5m10::magnitude_of(code);
@@ -124,6 +140,8 @@ __KP_PORTABLE unsigned short __kp_float_to_half(float x, cudaRoundMode mode) {
   const unsigned code = __kp::at_most(__kp::E5m10::nearest(x), __kp::E5m10::top_exponent);
   return __kp::finish_16_bits(x, code, __kp_half_to_float(static_cast<unsigned short>(code)), mode);
 }
+
+#endif
 
 __KP_PORTABLE float __kp_bfloat_to_float(unsigned short code) {
   return __kp::same_bits<float>(unsigned(code) << 16);
