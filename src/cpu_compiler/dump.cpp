@@ -76,6 +76,13 @@ void print_plan(const SimdDraft& draft, raw_ostream& out) {
   if (regions.exits_apart) {
     out << ";   some threads may exit before a barrier\n";
   }
+
+  constexpr std::array manners = {"by group", "by thread", "once", "once, and is copied"};
+  for (const auto [number, manner] : enumerate(regions.manners)) {
+    if (manner != Manner::by_group) {
+      out << ";   region " << number << " runs " << manners[static_cast<std::size_t>(manner)] << '\n';
+    }
+  }
 }
 
 class ShapeAnnotator : public AssemblyAnnotationWriter {

@@ -94,11 +94,13 @@ Value* Access::each_lane(ArrayRef<Lanes::Operand> operands, Lanes::LaneBody body
 }
 
 Value* Access::lane_address(unsigned lane) {
-  if (lane == 0) {
-    return lanes_.CreatePtrAdd(guess_->base, lanes_.getInt64(offset_));
+  const auto* stride = dyn_cast<ConstantInt>(guess_->stride);
+  if (lane == 0 || stride != nullptr) {
+    const std::int64_t distance = lane == 0 ? 0 : lane * stride->getSExtValue();
+    return lanes_.CreatePtrAdd(guess_->base, lanes_.getInt64(offset_ + distance));
   }
 
-  // Few multiples of the stride, so that they stay in registers if it is not a constant.
+  // Few multiples of the stride, so that they stay in registers.
   constexpr unsigned run_of_lanes = 4;
   const unsigned steps = (lane - 1) % run_of_lanes + 1;
   return lanes_.CreatePtrAdd(lane_address(lane - steps),

@@ -49,15 +49,29 @@ define void @one_address(ptr %context) {
   ret void
 }
 
-; CHECK-LABEL: define void @idle_half.avx2x32(
-; CHECK: @llvm.masked.gather.v16i32
-; CHECK: [[UPPER:%.+]] = lshr i32 {{.*}}, 16
-; CHECK-NEXT: icmp ne i32 [[UPPER]], 0
-; CHECK: @llvm.masked.gather.v16i32
-define void @idle_half(ptr %context) {
+; CHECK-LABEL: define void @idle_registers.avx2x32(
+; CHECK: @llvm.masked.gather.v8i32
+; CHECK: [[UPPER:%.+]] = lshr i32 {{.*}}, 8
+; CHECK-NEXT: [[BITS:%.+]] = trunc i32 [[UPPER]] to i8
+; CHECK-NEXT: icmp ne i8 [[BITS]], 0
+; CHECK: @llvm.masked.gather.v8i32
+define void @idle_registers(ptr %context) {
   %t = call i32 @__kp_thread_index(i32 0)
   %square = mul i32 %t, %t
   %own = getelementptr i32, ptr @x, i32 %square
+  %value = load i32, ptr %own
+  store i32 %value, ptr @x
+  ret void
+}
+
+; Each run of 8 lanes lies together, though the group does not.
+; CHECK-LABEL: define void @by_register.avx2x32(
+; CHECK-COUNT-4: load <8 x i32>
+define void @by_register(ptr %context) {
+  %t = call i32 @__kp_thread_index(i32 0)
+  %row = lshr i32 %t, 3
+  %column = and i32 %t, 7
+  %own = getelementptr [100 x i32], ptr @x, i32 %row, i32 %column
   %value = load i32, ptr %own
   store i32 %value, ptr @x
   ret void

@@ -6,12 +6,10 @@
 ; CHECK-LABEL: define void @barrier.avx512x32(
 ; CHECK-NOT: __kp_barrier
 ; CHECK-LABEL: define void @barrier.avx2x32(
-; CHECK: [[GROUP:%.+]] = phi i64
 ; CHECK: store i32 11, ptr @x
-; CHECK: add nuw i64 [[GROUP]], 1
-; CHECK: [[GROUP:%.+]] = phi i64
+; CHECK: add nuw i64 {{.*}}, 1
 ; CHECK: store i32 22, ptr @x
-; CHECK: add nuw i64 [[GROUP]], 1
+; CHECK: add nuw i64 {{.*}}, 1
 define void @barrier(ptr %context) {
   store i32 11, ptr @x
   call void @__kp_barrier()

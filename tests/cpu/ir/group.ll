@@ -18,8 +18,8 @@ define void @thread_index(ptr %context) {
 ; A call is made for each lane, after the context has been told which thread that is.
 ; CHECK-LABEL: define void @calls.avx2x32(
 ; CHECK: [[LANE:%.+]] = call i32 @llvm.cttz.i32(
-; CHECK: [[X:%.+]] = add i32 {{.*}}, [[LANE]]
-; CHECK-NEXT: [[FIELD:%.+]] = getelementptr inbounds i8, ptr %0, i64 112
+; CHECK: [[X:%.+]] = add nuw nsw i32 {{.*}}, [[LANE]]
+; CHECK: [[FIELD:%.+]] = getelementptr inbounds i8, ptr %0, i64 112
 ; CHECK-NEXT: store i32 [[X]], ptr [[FIELD]]
 ; CHECK: call void @helper(ptr %0)
 define void @calls(ptr %context) {

@@ -100,7 +100,8 @@ define void @remainder(ptr %context) {
 define void @condition(ptr %context) {
   %t = call i32 @__kp_thread_index(i32 0)
   %n = load i32, ptr @n
-  %inside = icmp slt i32 %t, %n
+  %even = shl i32 %t, 1
+  %inside = icmp slt i32 %even, %n
   br i1 %inside, label %work, label %done
 work:
   store i32 0, ptr @n

@@ -55,8 +55,8 @@ join:
 ; CHECK: [[MORE:%.+]] = bitcast <32 x i1> {{.*}} to i32
 ; CHECK: [[STAYING:%.+]] = and i32 [[MASK]], [[MORE]]
 ; CHECK-NEXT: [[ANY:%.+]] = icmp ne i32 [[STAYING]], 0
-; CHECK: store i32 [[STAYING]], ptr [[VARIABLE]]
 ; CHECK-NEXT: br i1 [[ANY]]
+; CHECK: store i32 [[STAYING]], ptr [[VARIABLE]]
 ; CHECK-LABEL: define void @divergent_loop.avx2x32(
 define void @divergent_loop(ptr %context) {
 entry:

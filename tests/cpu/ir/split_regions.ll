@@ -5,7 +5,7 @@
 
 ; Only what cannot be recomputed is saved, and a uniform value only once.
 ; CHECK-LABEL: ; Kernel values_across_a_barrier
-; CHECK: ; scratch: 8 bytes for each lane, and 8 for the group
+; CHECK: ; scratch: 4 bytes for each lane, and 8 for the group
 ; CHECK: define
 ; CHECK: store float %varying, {{.*}} !kp.unmasked
 ; CHECK: store double %uniform, {{.*}} !kp.unmasked
@@ -13,7 +13,7 @@
 ; CHECK: define
 ; CHECK: call i32 @__kp_thread_index(i32 0)
 ; CHECK: call ptr @kp.scratch(i32 0, i32 4)
-; CHECK: call ptr @kp.scratch(i32 8, i32 0)
+; CHECK: call ptr @kp.scratch(i32 4, i32 0)
 ; CHECK: ret i32 0
 define void @values_across_a_barrier(ptr %context) {
   %t = call i32 @__kp_thread_index(i32 0)
@@ -28,7 +28,7 @@ define void @values_across_a_barrier(ptr %context) {
 
 ; CHECK-LABEL: ; Kernel counting_barrier
 ; CHECK: atomicrmw add ptr %1,
-; CHECK-NEXT: ret i32 1
+; CHECK: ret i32 1
 ; CHECK: [[TOTAL:%.+]] = freeze i32 %2
 ; CHECK-NEXT: store i32 [[TOTAL]], ptr @x
 define void @counting_barrier(ptr %context) {

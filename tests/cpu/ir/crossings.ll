@@ -1,0 +1,38 @@
+; PASSES: plan_variants split_regions
+
+@x = external global [0 x float]
+
+; The counter is carried once for the block. The sum and its next value share a slot, so the region
+; that only counts does not touch it.
+; CHECK: ; scratch: 4 bytes for each lane, and 0 for the group
+; CHECK: fadd float
+; CHECK: store float
+; CHECK: define
+; CHECK-NOT: kp.scratch
+; CHECK: call ptr @kp.carried(i32 0, i1 false)
+; CHECK-NOT: kp.scratch
+; CHECK: call ptr @kp.carried(i32 0, i1 true)
+; CHECK-NOT: kp.scratch
+; CHECK: }
+define void @loop_around_a_barrier(ptr %context) {
+entry:
+  %t = call i32 @__kp_thread_index(i32 0)
+  %own = getelementptr float, ptr @x, i32 %t
+  br label %loop
+loop:
+  %k = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi float [ 0.0, %entry ], [ %more, %loop ]
+  %value = load float, ptr %own
+  %more = fadd float %sum, %value
+  call void @__kp_barrier()
+  %next = add i32 %k, 1
+  %again = icmp ult i32 %next, 100
+  br i1 %again, label %loop, label %done
+done:
+  %total = phi float [ %more, %loop ]
+  %twice = fmul float %total, 2.0
+  %square = fmul float %twice, %twice
+  %cube = fmul float %square, %twice
+  store float %cube, ptr %own
+  ret void
+}
