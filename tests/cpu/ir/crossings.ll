@@ -23,7 +23,9 @@ loop:
   %k = phi i32 [ 0, %entry ], [ %next, %loop ]
   %sum = phi float [ 0.0, %entry ], [ %more, %loop ]
   %value = load float, ptr %own
-  %more = fadd float %sum, %value
+  %scaled = fmul float %value, %value
+  %shifted = fadd float %scaled, %value
+  %more = fadd float %sum, %shifted
   call void @__kp_barrier()
   %next = add i32 %k, 1
   %again = icmp ult i32 %next, 100

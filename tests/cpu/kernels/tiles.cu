@@ -66,7 +66,7 @@ extern "C" __global__ void rows_together(int n, const float* a, const float* b, 
 extern "C" __global__ void down_columns(int shift, const int* in, int* out) {
   __shared__ int tile[34][9];
   const int t = threadIdx.x;
-  for (int cell = t; cell < 34 * 9; cell += 32) {
+  for (int cell = t; cell < 34 * 9; cell += blockDim.x) {
     tile[0][cell] = in[cell];
   }
   __syncthreads();
@@ -75,7 +75,7 @@ extern "C" __global__ void down_columns(int shift, const int* in, int* out) {
   for (int round = 0; round < in[0]; round++) {
 #pragma unroll
     for (int k = 0; k < 8; k++) {
-      sum += tile[t + 1][shift + k] * (round + 1);
+      sum += tile[t + 1][shift + (k + round) % 8] * (round + 1);
     }
   }
   out[t] = sum;
