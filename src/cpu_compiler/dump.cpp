@@ -77,7 +77,7 @@ void print_plan(const SimdDraft& draft, raw_ostream& out) {
     out << ";   some threads may exit before a barrier\n";
   }
 
-  constexpr std::array manners = {"by group", "by thread", "once", "once, and is copied"};
+  constexpr std::array manners = {"by group", "by thread", "once", "by the first warp"};
   for (const auto [number, manner] : enumerate(regions.manners)) {
     if (manner != Manner::by_group) {
       out << ";   region " << number << " runs " << manners[static_cast<std::size_t>(manner)] << '\n';

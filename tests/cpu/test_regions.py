@@ -66,7 +66,7 @@ def test_those_kernels_do_take_the_special_ways(kernelpack, tmp_path):
     assert "fma.v4f64" in kernels["doubles_in_registers"]
     assert "kp.row_scratch" in kernels["rows_together"]
     assert "getelementptr [34 x i32]" in kernels["down_columns"]
-    assert "runs once, and is copied" in kernels["same_in_all_warps"]
+    assert "runs by the first warp" in kernels["same_in_all_warps"]
     assert "in strips of" in kernels["histogram"]
     assert "runs by thread" in kernels["histogram"]
 

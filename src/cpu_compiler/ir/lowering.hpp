@@ -1,6 +1,8 @@
 // A module on its way through the back end.
 #pragma once
 
+#include <set>
+
 #include "cpu_compiler/backend.hpp"
 #include "cpu_compiler/ir/llvm.hpp"
 
@@ -65,7 +67,7 @@ enum class Manner : std::uint8_t {
   by_group,
   by_thread,      ///< Each thread in turn, as scalar code.
   once,           ///< The first group, for all.
-  once_and_copy,  ///< The same, and the others get a copy of what it has saved.
+  by_first_warp,  ///< The same in whole rows, where all warps then read what it has saved.
 };
 
 /// A region's code for neighbouring threads that behave alike. See regions/find_runs.cpp.
@@ -92,6 +94,7 @@ struct Regions {
   std::map<std::size_t, Jam> jams;
   std::vector<Type*> carried;       ///< The type of each slot of `Primitive::carried`.
   std::vector<Manner> manners;
+  std::set<std::uint64_t> first_warp_slots;  ///< The offsets of those that such regions save to.
   std::vector<bool> follows_grid_sync;
   std::vector<bool> follows_watched_barrier;  ///< One that the race detector must hear of.
   bool exits_apart = false;  ///< Some threads may exit while others go on to a barrier.

@@ -1,7 +1,7 @@
 // Decides who runs each region. Usually every group does, but some regions are quicker otherwise:
 //
 //     k /= 2; if (k > 0) ...              all threads do the same       once
-//     mean = warp_sum(parts[lane]) / n    all warps do the same         once, and a copy for each
+//     mean = warp_sum(parts[lane]) / n    all warps do the same         by the first warp
 //     atomicAdd(&counts[x[i]], 1)         lanes would take turns        by thread
 //     sums += a * b, in vectors           see pack_tiles.cpp            by thread
 //
@@ -31,8 +31,7 @@ bool tells_warps_apart(const Instruction& instruction) {
   };
   const auto is_plain_save = [](const User* user) {
     const auto* store = dyn_cast<StoreInst>(user);
-    return store != nullptr && store->hasMetadata(unmasked_tag) &&
-           store->getValueOperand()->getType()->getScalarSizeInBits() >= 32;
+    return store != nullptr && store->hasMetadata(unmasked_tag);
   };
 
   switch (primitive_of(&instruction)) {
@@ -47,11 +46,30 @@ bool tells_warps_apart(const Instruction& instruction) {
   }
 }
 
+/// The offsets of the threads' slots to which a region saves.
+SetVector<std::uint64_t> slots_saved_by(Function& region) {
+  SetVector<std::uint64_t> slots;
+  for (StoreInst* store : all<StoreInst>(region)) {
+    const auto* slot = dyn_cast<CallInst>(store->getPointerOperand());
+    if (slot != nullptr && primitive_of(slot) == Primitive::scratch) {
+      slots.insert(cast<ConstantInt>(slot->getArgOperand(0))->getZExtValue());
+    }
+  }
+  return slots;
+}
+
 bool is_same_for_all_warps(Function& region, const SimdDraft& draft) {
-  // With several ways out, a slot may be saved on one and still be in use on another.
-  return draft.variants.front().layout == abi::Layout::whole_rows && draft.strip.threads == 0 &&
-         !draft.regions.exits_apart && all<ReturnInst>(region).size() == 1 &&
-         none_of(instructions(region), tells_warps_apart);
+  if (draft.variants.front().layout != abi::Layout::whole_rows || draft.strip.threads != 0 ||
+      draft.regions.exits_apart || any_of(instructions(region), tells_warps_apart)) {
+    return false;
+  }
+
+  // Another region might save other values for each warp in the same slots.
+  const SetVector<std::uint64_t> own = slots_saved_by(region);
+  return none_of(draft.regions.functions, [&](Function* other) {
+    return other != &region &&
+           any_of(slots_saved_by(*other), [&](std::uint64_t slot) { return own.contains(slot); });
+  });
 }
 
 bool uses_vector(const Instruction& instruction) {
@@ -91,7 +109,7 @@ Manner manner_of(Function& region, const SimdDraft& draft) {
     return Manner::once;
   }
   if (is_same_for_all_warps(region, draft)) {
-    return Manner::once_and_copy;
+    return Manner::by_first_warp;
   }
   return takes_turns(flow, region) ? Manner::by_thread : Manner::by_group;
 }
@@ -110,6 +128,10 @@ bool can_run_alone(const Instruction& instruction) {
 void choose_manners(SimdDraft& draft) {
   for (auto [region, manner] : zip(draft.regions.functions, draft.regions.manners)) {
     manner = manner_of(*region, draft);
+    if (manner == Manner::by_first_warp) {
+      const SetVector<std::uint64_t> slots = slots_saved_by(*region);
+      draft.regions.first_warp_slots.insert(slots.begin(), slots.end());
+    }
   }
 }
 

@@ -59,7 +59,7 @@ Function* make_extent(Function& region, const Flow& flow, const Lines& lines, bo
 
   Value* width = call_primitive(builder, Primitive::width, builder.getInt32Ty());
   Value* other_lanes = builder.CreateSub(width, builder.getInt32(1));
-  Value* least = builder.getInt64(abi::max_strip_threads);
+  Value* least = builder.getInt64(UINT32_MAX);
   Value* fills_group = builder.getTrue();
   for (Value* room : start.rooms()) {
     // A value that no thread uses may be undefined, which must not spoil the answers.
@@ -137,7 +137,7 @@ void find_runs(SimdDraft& draft) {
   unsigned total_size = 0;
   for (const auto [number, region] : enumerate(regions.functions)) {
     const unsigned size = region->getInstructionCount();
-    if (is_contained({Manner::once, Manner::once_and_copy}, regions.manners[number]) || size > max_run_size || total_size + size > max_size_of_all_runs) {
+    if (is_contained({Manner::once, Manner::by_first_warp}, regions.manners[number]) || size > max_run_size || total_size + size > max_size_of_all_runs) {
       continue;
     }
 

@@ -338,11 +338,15 @@ bool interchange_one(Function& function, SmallPtrSetImpl<const BasicBlock*>& see
 }  // namespace
 
 void interchange_loops(SimdDraft& draft) {
-  if (keeps_order(draft) || draft.has_tiles) {
+  // A block of rows with barriers works on a tile, whose loops are short.
+  Function& function = *draft.function;
+  const bool works_on_tiles =
+      draft.has_tiles ||
+      (has_rows(function) && any_of(make_pointer_range(instructions(function)), is_barrier));
+  if (works_on_tiles || keeps_order(draft)) {
     return;
   }
 
-  Function& function = *draft.function;
   SmallPtrSet<const BasicBlock*, 8> seen;
   for (unsigned count = 0; count < max_loops && interchange_one(function, seen); ++count) {
     normalize_control_flow(function);

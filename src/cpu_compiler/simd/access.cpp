@@ -5,6 +5,11 @@
 #include "cpu_compiler/ir/primitives.hpp"
 
 namespace kp::cpu_compiler {
+namespace {
+
+constexpr unsigned few_lanes = 4;
+
+}  // namespace
 
 Access::Access(Values& values, const Instruction& origin, Value* pointer, std::int64_t offset,
                Type* element, Value* mask)
@@ -111,6 +116,16 @@ Value* Access::lowest_address() {
   return lane_address(is_reversed_ ? lanes_.width - 1 : 0);
 }
 
+/// Whether it is to private memory, by a group of which only the first few lanes may be active.
+bool Access::may_be_in_tree() const {
+  return values_.is_short && is_private_ && !is_reversed_ &&
+         !lanes_.has_mask_registers && mask_ != lanes_.all_lanes() && !lanes_.has_signs(mask_);
+}
+
+Value* Access::has_lanes_from(unsigned lane) {
+  return lanes_.CreateICmpUGE(mask_, lanes_.getInt32(1U << lane));
+}
+
 Value* Access::load_contiguous() {
   Value* address = lowest_address();
   const auto plain = [&] { return lanes_.CreateAlignedLoad(wide_type_, address, Align(1)); };
@@ -118,6 +133,16 @@ Value* Access::load_contiguous() {
     return lanes_.CreateMaskedLoad(wide_type_, address, Align(1), reorder(lanes_.expand(mask_)),
                                    Constant::getNullValue(wide_type_));
   };
+
+  // In a tree's last steps, a whole register would straddle two that were only just stored. The
+  // processor cannot forward those, and would wait until they are written.
+  if (may_be_in_tree()) {
+    const auto first_few = [&] {
+      Value* few = lanes_.CreateAlignedLoad(FixedVectorType::get(element_, few_lanes), address, Align(1));
+      return lanes_.CreateShuffleVector(few, createSequentialMask(0, few_lanes, lanes_.width - few_lanes));
+    };
+    return lanes_.either(has_lanes_from(few_lanes), plain, first_few);
+  }
 
   // Private memory has slack to read, and without masked loads `choose` sends only full groups.
   if (is_private_ || !can_mask_) {
@@ -140,8 +165,18 @@ Value* Access::store_contiguous(Value* wide) {
       return lanes_.CreateMaskedStore(wide, address, Align(1), active);
     }
     // No other processor touches private memory, so idle lanes can write back what is there.
-    Value* old = lanes_.CreateAlignedLoad(wide_type_, address, Align(1));
-    return lanes_.CreateAlignedStore(lanes_.blend(active, wide, old), address, Align(1));
+    const auto blend_into = [&](unsigned count) {
+      Value* part = lanes_.part(wide, 0, count);
+      Value* old = lanes_.CreateAlignedLoad(part->getType(), address, Align(1));
+      Value* chosen = is_reversed_ ? active : lanes_.expand_part(mask_, 0, count);
+      return lanes_.CreateAlignedStore(lanes_.blend(chosen, part, old), address, Align(1));
+    };
+    if (may_be_in_tree() && lanes_.width > Lanes::avx2_width) {
+      return lanes_.either(
+          has_lanes_from(Lanes::avx2_width), [&] { return blend_into(lanes_.width); },
+          [&] { return blend_into(Lanes::avx2_width); });
+    }
+    return blend_into(lanes_.width);
   };
 
   const bool is_full = mask_ == lanes_.all_lanes() || (!is_private_ && !can_mask_);

@@ -31,6 +31,8 @@ class Access {
   Value* lowest_address();
   /// Between the order of lanes and the order of memory.
   Value* reorder(Value* wide) { return is_reversed_ ? lanes_.CreateVectorReverse(wide) : wide; }
+  [[nodiscard]] bool may_be_in_tree() const;
+  Value* has_lanes_from(unsigned lane);
   Value* load_contiguous();
   Value* store_contiguous(Value* wide);
   Value* store_by_registers(Value* wide);

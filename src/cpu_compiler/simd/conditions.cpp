@@ -37,11 +37,13 @@ bool is_made_of_cuts(Value* condition, const Shapes& shapes, unsigned depth = 0)
 }
 
 Value* lowest_lanes(Lanes& lanes, Value* count) {
-  count = lanes.CreateSelect(lanes.CreateIsNeg(count), lanes.getInt64(0), count);
-  Value* all = lanes.getInt64(lanes.width);
-  count = lanes.CreateSelect(lanes.CreateICmpULT(count, all), count, all);
-  Value* one = lanes.getInt64(1);
-  return lanes.CreateTrunc(lanes.CreateSub(lanes.CreateShl(one, count), one), lanes.getInt32Ty());
+  const auto some = [&] {
+    Value* one = lanes.getInt64(1);
+    Value* bit = lanes.CreateShl(one, lanes.CreateSelect(lanes.CreateIsNeg(count), lanes.getInt64(0), count));
+    return lanes.CreateTrunc(lanes.CreateSub(bit, one), lanes.getInt32Ty());
+  };
+  return lanes.either(
+      lanes.CreateICmpSGE(count, lanes.getInt64(lanes.width)), [&] { return lanes.all_lanes(); }, some);
 }
 
 Value* lone_lane(Lanes& lanes, Value* number) {

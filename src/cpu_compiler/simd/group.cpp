@@ -86,7 +86,12 @@ Value* Group::index_of_lane(unsigned axis, Value* lane) {
     Type* type = lanes_.getInt32Ty();
     return lanes_.CreateLoad(type, lanes_.CreateGEP(type, lane_indices(axis), lane));
   }
-  return lanes_.CreateAdd(place_.first[axis], axis == 0 ? lane : lanes_.getInt32(0), "", true, true);
+  if (axis != 0) {
+    return place_.first[axis];
+  }
+
+  Value* first = lanes_.widen_index(place_.first[0]);
+  return lanes_.narrow_index(lanes_.CreateNUWAdd(first, lanes_.CreateZExt(lane, first->getType())));
 }
 
 /// Tells scalar code which thread it runs for.
@@ -108,6 +113,15 @@ void Group::announce_thread(Value* lane) {
   }
 }
 
+Value* Group::scratch_at(std::uint64_t offset, std::uint64_t stride) {
+  const bool is_first_warps = variant_.layout == abi::Layout::whole_rows && stride != 0 &&
+                              regions_.first_warp_slots.contains(offset);
+  Value* memory = is_first_warps
+                      ? load_context(lanes_, lanes_.getPtrTy(), offsetof(abi::Context, scratch))
+                      : place_.scratch;
+  return lanes_.CreatePtrAdd(memory, lanes_.getInt64(offset * lanes_.width));
+}
+
 /// The scalar result of a primitive that asks about the group; null for any other call.
 Value* Group::answer(const CallInst& call) {
   const auto literal = [&](unsigned index) {
@@ -127,7 +141,7 @@ Value* Group::answer(const CallInst& call) {
     case Primitive::shared_base:
       return place_.shared;
     case Primitive::scratch:
-      return lanes_.CreatePtrAdd(place_.scratch, lanes_.getInt64(literal(0) * lanes_.width));
+      return scratch_at(literal(0), literal(1));
     case Primitive::carried:
       return carried_[literal(0)][literal(1)];
     default:

@@ -26,8 +26,8 @@ using Carried = std::array<AllocaInst*, 2>;
 
 class Group {
  public:
-  Group(Lanes& lanes, const Variant& variant, const Place& place, ArrayRef<Carried> carried)
-      : lanes_(lanes), variant_(variant), place_(place), carried_(carried) {}
+  Group(Lanes& lanes, const Regions& regions, const Variant& variant, const Place& place, ArrayRef<Carried> carried)
+      : lanes_(lanes), regions_(regions), variant_(variant), place_(place), carried_(carried) {}
 
   /// Widens a call of any kind.
   void widen_call(Values& values, CallInst& call, Value* mask);
@@ -38,10 +38,12 @@ class Group {
   Value* lane_indices(unsigned axis);
   Value* index_of_lane(unsigned axis, Value* lane);
   void define_thread_index(Values& values, CallInst& call);
+  Value* scratch_at(std::uint64_t offset, std::uint64_t stride);
   Value* answer(const CallInst& call);
   void announce_thread(Value* lane);
 
   Lanes& lanes_;
+  const Regions& regions_;
   const Variant& variant_;
   Place place_;
   ArrayRef<Carried> carried_;

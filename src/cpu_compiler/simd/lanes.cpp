@@ -35,8 +35,9 @@ Value* assemble(Builder& builder, Type* type, unsigned count,
   return whole;
 }
 
+/// At lower odds, LLVM computes both sides and selects.
 MDNode* usually_true(LLVMContext& context) {
-  return MDBuilder(context).createBranchWeights(30, 1);
+  return MDBuilder(context).createBranchWeights(200, 1);
 }
 
 }  // namespace
@@ -136,6 +137,11 @@ Value* Lanes::both(Value* first, Value* second) {
     return first == getTrue() ? second : first;
   }
   return second == getTrue() ? first : CreateLogicalAnd(first, second);
+}
+
+Value* Lanes::widen_index(Value* index) {
+  const auto* narrowed = dyn_cast<TruncInst>(index);
+  return narrowed != nullptr ? narrowed->getOperand(0) : CreateZExt(index, getInt64Ty());
 }
 
 AllocaInst* Lanes::variable(Type* type) {

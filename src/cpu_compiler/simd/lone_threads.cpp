@@ -11,6 +11,14 @@ namespace {
 /// In instructions, most of which are the same for all threads and leave the loop.
 constexpr unsigned max_unrolled_size = 100;
 
+void widen_at_once(Lanes& lanes, Instruction& index, Value* answer) {
+  for (User* user : index.users()) {
+    if (isa<ZExtInst>(user) && user->getType()->isIntegerTy(64)) {
+      user->replaceAllUsesWith(lanes.widen_index(answer));
+    }
+  }
+}
+
 }  // namespace
 
 void run_lone_threads(Function& region, Values& values, Group& group, Value* mask,
@@ -44,6 +52,9 @@ void run_lone_threads(Function& region, Values& values, Group& group, Value* mas
 
         const auto* call = dyn_cast<CallInst>(instruction);
         if (Value* answer = call == nullptr ? nullptr : group.answer_for_lane(*call, lane)) {
+          if (is_contained({Primitive::thread_index, Primitive::run_start}, primitive_of(call))) {
+            widen_at_once(lanes, *instruction, answer);
+          }
           replace(instruction, answer);
         } else if (primitive_of(instruction) == Primitive::prefetch) {
           instruction->eraseFromParent();

@@ -77,38 +77,15 @@ class RegionLoop {
     const auto found = regions_.runs.find(region_);
     const bool has_runs = found != regions_.runs.end() && variant_.layout != abi::Layout::packed;
     const Manner manner = regions_.manners[region_];
-    if (manner == Manner::once) {
+    const bool has_whole_rows = variant_.layout == abi::Layout::whole_rows;
+    if (manner == Manner::once || (manner == Manner::by_first_warp && has_whole_rows)) {
       run_group(*regions_.functions[region_], rows_.first_group(), lanes_.all_lanes());
-    } else if (manner == Manner::once_and_copy && variant_.layout == abi::Layout::whole_rows) {
-      run_once_and_copy(*regions_.functions[region_]);
     } else if (!has_runs) {
       rows_.each_group([&](const Place& place) { run_any_group(place); });
     } else if (regions_.has_short_rows) {
       rows_.each_group([&](const Place& place) { run_as_own_run(found->second, place); });
     } else {
       rows_.each_row([&](const Row& row) { run_row(found->second, row); });
-    }
-  }
-
-  void run_once_and_copy(Function& region) {
-    const Place first = rows_.first_group();
-    run_group(region, first, lanes_.all_lanes());
-
-    for (const CallInst* slot : all<CallInst>(region)) {
-      if (primitive_of(slot) != Primitive::scratch) {
-        continue;
-      }
-      const auto bytes = [&](unsigned operand) {
-        return cast<ConstantInt>(slot->getArgOperand(operand))->getZExtValue() * lanes_.width;
-      };
-      const auto in = [&](const Place& place) {
-        return lanes_.CreatePtrAdd(place.scratch, lanes_.getInt64(bytes(0)));
-      };
-
-      Type* type = FixedVectorType::get(word_, bytes(1) / sizeof(std::uint32_t));
-      Value* saved = lanes_.CreateAlignedLoad(type, in(first), Align(4));
-      rows_.each_group(
-          [&](const Place& place) { lanes_.CreateAlignedStore(saved, in(place), Align(4)); });
     }
   }
 
@@ -157,11 +134,14 @@ class RegionLoop {
     lanes_.leave_unless(lanes_.CreateICmpUGE(threads, lanes_.getInt64(lanes_.width)), lone_group);
     Value* end = lanes_.CreateNUWAdd(start, lanes_.CreateAnd(threads, -std::int64_t{lanes_.width}));
 
-    // Of idle groups only a row's first has to run, to say where the block goes next.
+    // Of idle groups at most a row's first has to run, to say where the block goes next.
     Value* is_idle = lanes_.CreateExtractValue(extent, 2);
+    Function& region = *regions_.functions[region_];
+    const bool steers =
+        followers_of(region).size() > 1 || !carried_slots(region, /*outgoing=*/true).empty();
     const auto skip = [&] { lanes_.CreateStore(end, x); };
     const auto work = [&] {
-      Value* last = lanes_.CreateSelect(is_idle, after_group(start), end);
+      Value* last = steers ? lanes_.CreateSelect(is_idle, after_group(start), end) : end;
       lanes_.repeat([&] {
         Value* first = lanes_.read(x);
         const Place place = rows_.full_group(row, first, start);
@@ -172,7 +152,7 @@ class RegionLoop {
         return lanes_.CreateICmpNE(following, last);
       });
     };
-    lanes_.branch(lanes_.CreateAnd(is_idle, lanes_.CreateIsNotNull(start)), skip, work);
+    lanes_.branch(steers ? lanes_.CreateAnd(is_idle, lanes_.CreateIsNotNull(start)) : is_idle, skip, work);
   }
 
   /// The result of a `Run::extent`, which is scalar code in one block.
@@ -180,7 +160,7 @@ class RegionLoop {
     const Flow flow(extent);
     const Shapes shapes(flow, {variant_.layout, variant_.width});
     Values values = values_for(extent, flow, shapes);
-    Group group(lanes_, variant_, place, handover_.carried);
+    Group group(lanes_, regions_, variant_, place, handover_.carried);
     for (Instruction& instruction : drop_end(extent.front())) {
       if (auto* call = dyn_cast<CallInst>(&instruction)) {
         group.widen_call(values, *call, lanes_.all_lanes());
@@ -222,7 +202,7 @@ class RegionLoop {
     const Shapes shapes(flow, {variant_.layout, variant_.width});
     Values values = values_for(code, flow, shapes);
     values.is_short = regions_.runs.contains(region_) && !regions_.has_short_rows;
-    Group group(lanes_, variant_, place, handover_.carried);
+    Group group(lanes_, regions_, variant_, place, handover_.carried);
 
     lanes_.CreateStore(lanes_.getInt32(0), survivors_);
     const auto leave = [&](ConstantInt* next, Value* arriving) {

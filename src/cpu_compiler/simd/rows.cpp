@@ -133,14 +133,10 @@ void Rows::each_block(Row row, AllocaInst* scratch, function_ref<void(const Row&
 }
 
 Place Rows::full_group(const Row& row, Value* x, Value* run_start) {
-  const auto narrowed = [&](Value* index) {
-    return lanes_.CreateTrunc(index, lanes_.getInt32Ty(), "", /*IsNUW=*/true, /*IsNSW=*/true);
-  };
-
   Place place = row.first;
   place.number = lanes_.CreateAdd(place.number, lanes_.CreateLShr(x, Log2_32(lanes_.width)));
-  place.first[0] = narrowed(x);
-  place.run_start = narrowed(run_start);
+  place.first[0] = lanes_.narrow_index(x);
+  place.run_start = lanes_.narrow_index(run_start);
   place.occupied = lanes_.all_lanes();
   place.scratch = lanes_.CreatePtrAdd(
       place.scratch, lanes_.CreateMul(x, lanes_.getInt64(scratch_step_ / lanes_.width)));

@@ -137,7 +137,8 @@ Value* Values::widen_division(Instruction& division, const std::optional<Guess>&
 Value* Values::compute_scalar(Instruction& instruction) {
   using namespace PatternMatch;
   const bool strided = !shapes.is_uniform(&instruction);
-  if (strided && isa<SExtInst, ZExtInst>(instruction)) {
+  if (isa<SExtInst, ZExtInst>(instruction) &&
+      (strided || primitive_of(instruction.getOperand(0)) == Primitive::run_start)) {
     return extended_scalar(instruction.getOperand(0), instruction.getType(),
                            extends_sign(instruction));
   }
@@ -164,12 +165,9 @@ Value* Values::compute_scalar(Instruction& instruction) {
 
 /// Follows the reasoning of `Shapes::extended_stride`.
 Value* Values::extended_scalar(Value* value, Type* type, bool is_signed) {
-  // The loop over a row counts in 64 bits.
-  if (primitive_of(value) == Primitive::thread_index) {
-    const auto* narrowed = dyn_cast<TruncInst>(scalar(value));
-    if (narrowed != nullptr && narrowed->getSrcTy() == type) {
-      return narrowed->getOperand(0);
-    }
+  if (type->isIntegerTy(64) &&
+      is_contained({Primitive::thread_index, Primitive::run_start}, primitive_of(value))) {
+    return lanes.widen_index(scalar(value));
   }
 
   auto* operation = dyn_cast<BinaryOperator>(value);

@@ -13,7 +13,7 @@ define void @nothing_between(ptr %context) {
 }
 
 ; CHECK-LABEL: ; Kernel by_lane_alone
-; CHECK: ; region 0 runs once, and is copied
+; CHECK: ; region 0 runs by the first warp
 ; CHECK-NOT: ; region
 define void @by_lane_alone(ptr %context) {
   %t = call i32 @__kp_thread_index(i32 0)

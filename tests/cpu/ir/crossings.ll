@@ -3,17 +3,14 @@
 @x = external global [0 x float]
 
 ; The counter is carried once for the block. The sum and its next value share a slot, so the region
-; that only counts does not touch it.
+; that only counts does not save it again.
 ; CHECK: ; scratch: 4 bytes for each lane, and 0 for the group
-; CHECK: fadd float
-; CHECK: store float
+; CHECK: %more = fadd float
+; CHECK: store float %more
 ; CHECK: define
-; CHECK-NOT: kp.scratch
-; CHECK: call ptr @kp.carried(i32 0, i1 false)
-; CHECK-NOT: kp.scratch
+; CHECK-NOT: store float {{.*}} !kp.unmasked
 ; CHECK: call ptr @kp.carried(i32 0, i1 true)
-; CHECK-NOT: kp.scratch
-; CHECK: }
+; CHECK-NOT: store float {{.*}} !kp.unmasked
 define void @loop_around_a_barrier(ptr %context) {
 entry:
   %t = call i32 @__kp_thread_index(i32 0)
@@ -33,7 +30,8 @@ loop:
 done:
   %total = phi float [ %more, %loop ]
   %twice = fmul float %total, 2.0
-  %square = fmul float %twice, %twice
+  %plus = fadd float %twice, 1.0
+  %square = fmul float %plus, %twice
   %cube = fmul float %square, %twice
   store float %cube, ptr %own
   ret void

@@ -18,7 +18,9 @@ define void @thread_index(ptr %context) {
 ; A call is made for each lane, after the context has been told which thread that is.
 ; CHECK-LABEL: define void @calls.avx2x32(
 ; CHECK: [[LANE:%.+]] = call i32 @llvm.cttz.i32(
-; CHECK: [[X:%.+]] = add nuw nsw i32 {{.*}}, [[LANE]]
+; CHECK: [[WIDE:%.+]] = zext i32 [[LANE]] to i64
+; CHECK: [[SUM:%.+]] = add nuw i64 {{.*}}, [[WIDE]]
+; CHECK: [[X:%.+]] = trunc nuw nsw i64 [[SUM]] to i32
 ; CHECK: [[FIELD:%.+]] = getelementptr inbounds i8, ptr %0, i64 112
 ; CHECK-NEXT: store i32 [[X]], ptr [[FIELD]]
 ; CHECK: call void @helper(ptr %0)
