@@ -80,7 +80,8 @@ void print_plan(const SimdDraft& draft, raw_ostream& out) {
   constexpr std::array manners = {"by group", "by thread", "once", "by the first warp"};
   for (const auto [number, manner] : enumerate(regions.manners)) {
     if (manner != Manner::by_group) {
-      out << ";   region " << number << " runs " << manners[static_cast<std::size_t>(manner)] << '\n';
+      out << ";   region " << number << " runs " << manners[static_cast<std::size_t>(manner)]
+          << '\n';
     }
   }
 }

@@ -241,8 +241,8 @@ Stride Shapes::hope_for(const Instruction& instruction) const {
   }
   const auto* divisor = dyn_cast<ConstantInt>(instruction.getOperand(1));
   const bool is_wide = divisor == nullptr || divisor->uge(model_.width);
-  return stride_if(is_wide,
-                   takes_remainder(instruction.getOpcode()) ? stride(instruction.getOperand(0)) : 0);
+  return stride_if(
+      is_wide, takes_remainder(instruction.getOpcode()) ? stride(instruction.getOperand(0)) : 0);
 }
 
 /// For an instruction without effects, of which some operand is not uniform.

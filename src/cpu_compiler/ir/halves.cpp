@@ -31,7 +31,8 @@ Value* add_as_floats(Builder& builder, Value* bits, std::uint32_t other) {
 Value* widen_on_bits(Builder& builder, Value* code) {
   code = builder.CreateZExt(code, builder.getInt32Ty());
   Value* magnitude = builder.CreateAnd(code, half_magnitude);
-  Value* bits = builder.CreateAdd(builder.CreateShl(magnitude, dropped_bits), builder.getInt32(rebias));
+  Value* bits =
+      builder.CreateAdd(builder.CreateShl(magnitude, dropped_bits), builder.getInt32(rebias));
   const auto where = [&](CmpInst::Predicate test, std::uint32_t bound, Value* instead) {
     bits = builder.CreateSelect(builder.CreateICmp(test, magnitude, builder.getInt32(bound)),
                                 instead, bits);
@@ -54,15 +55,17 @@ Value* narrow_on_bits(Builder& builder, Value* real) {
   Value* kept = builder.CreateLShr(magnitude, dropped_bits);
 
   // Just under half of the last place, and the rest of it if that place is odd.
-  Value* code = builder.CreateAdd(magnitude, builder.getInt32((1 << (dropped_bits - 1)) - 1 - rebias));
+  Value* code =
+      builder.CreateAdd(magnitude, builder.getInt32((1 << (dropped_bits - 1)) - 1 - rebias));
   code = builder.CreateLShr(builder.CreateAdd(code, builder.CreateAnd(kept, 1)), dropped_bits);
   code = builder.CreateBinaryIntrinsic(Intrinsic::umin, code, builder.getInt32(half_infinity));
 
   // Adding a number whose last place is the smallest subnormal rounds to a multiple of that.
   constexpr std::uint32_t shift = smallest_normal_half + dropped_bits * exponent_unit;
-  Value* subnormal = builder.CreateSub(add_as_floats(builder, magnitude, shift), builder.getInt32(shift));
-  code = builder.CreateSelect(builder.CreateICmpULT(magnitude, builder.getInt32(smallest_normal_half)),
-                              subnormal, code);
+  Value* subnormal =
+      builder.CreateSub(add_as_floats(builder, magnitude, shift), builder.getInt32(shift));
+  code = builder.CreateSelect(
+      builder.CreateICmpULT(magnitude, builder.getInt32(smallest_normal_half)), subnormal, code);
   code = builder.CreateSelect(builder.CreateICmpUGT(magnitude, builder.getInt32(infinity)),
                               builder.CreateAnd(kept, half_magnitude), code);
 
@@ -93,12 +96,14 @@ Value* narrow_half(Builder& builder, Value* real) {
   };
   const auto* vector = dyn_cast<FixedVectorType>(real->getType());
   if (vector == nullptr) {
-    return builder.CreateExtractElement(convert(builder.CreateVectorSplat(length, real)), std::uint64_t{0});
+    return builder.CreateExtractElement(convert(builder.CreateVectorSplat(length, real)),
+                                        std::uint64_t{0});
   }
 
   SmallVector<Value*> parts;
   for (unsigned first = 0; first < vector->getNumElements(); first += length) {
-    parts.push_back(convert(builder.CreateShuffleVector(real, createSequentialMask(first, length, 0))));
+    parts.push_back(
+        convert(builder.CreateShuffleVector(real, createSequentialMask(first, length, 0))));
   }
   return parts.size() == 1 ? parts.front() : concatenateVectors(builder, parts);
 }

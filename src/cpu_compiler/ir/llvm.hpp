@@ -80,7 +80,7 @@ AnyValue* without_extension(AnyValue* value) {
 
 /// Whether `value` is such an operation, whose operands pass the two tests, in either order.
 inline bool combines(const Value* value, unsigned opcode, function_ref<bool(const Value*)> first,
-              function_ref<bool(const Value*)> second) {
+                     function_ref<bool(const Value*)> second) {
   const auto* operation = dyn_cast<BinaryOperator>(value);
   if (operation == nullptr || operation->getOpcode() != opcode) {
     return false;

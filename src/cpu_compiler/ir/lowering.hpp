@@ -92,17 +92,17 @@ struct Regions {
   std::vector<Function*> functions;
   std::map<std::size_t, Run> runs;  ///< By region, for those that have one.
   std::map<std::size_t, Jam> jams;
-  std::vector<Type*> carried;       ///< The type of each slot of `Primitive::carried`.
+  std::vector<Type*> carried;  ///< The type of each slot of `Primitive::carried`.
   std::vector<Manner> manners;
   std::set<std::uint64_t> first_warp_slots;  ///< The offsets of those that such regions save to.
   std::vector<bool> follows_grid_sync;
   std::vector<bool> follows_watched_barrier;  ///< One that the race detector must hear of.
-  bool exits_apart = false;  ///< Some threads may exit while others go on to a barrier.
-  bool has_short_rows = false;  ///< Most likely of one or two groups.
+  bool exits_apart = false;           ///< Some threads may exit while others go on to a barrier.
+  bool has_short_rows = false;        ///< Most likely of one or two groups.
   bool may_race_to_barriers = false;  ///< Loaded values decide between barriers.
-  unsigned lane_bytes = 0;   ///< Scratch memory for each lane of a group.
-  unsigned group_bytes = 0;  ///< And once more for the group.
-  Align alignment;           ///< Of a group's scratch memory.
+  unsigned lane_bytes = 0;            ///< Scratch memory for each lane of a group.
+  unsigned group_bytes = 0;           ///< And once more for the group.
+  Align alignment;                    ///< Of a group's scratch memory.
 
   /// In instructions.
   [[nodiscard]] unsigned size() const;

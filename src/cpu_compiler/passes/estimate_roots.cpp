@@ -4,8 +4,8 @@
 //     r = 1 / sqrtf(x);      =>      y = estimate(x);  e = 1 - x * y * y;  r = y + y * e * (...);
 //
 // Assumes: the quotient and the root still have their fast-math flags, and denormals count as zero.
-// Guarantees: the result is within 2 units in the last place, as a GPU's is. It is the same in every
-// form and instruction set, but processors of different makers have different estimates.
+// Guarantees: the result is within 2 units in the last place, as a GPU's is. It is the same in
+// every form and instruction set, but processors of different makers have different estimates.
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/passes/passes.hpp"
 

@@ -25,8 +25,9 @@ StoreInst* final_store(BasicBlock& block) {
   for (Instruction& instruction : reverse(block)) {
     if (instruction.mayReadOrWriteMemory()) {
       auto* store = dyn_cast<StoreInst>(&instruction);
-      return block.getSingleSuccessor() != nullptr && store != nullptr && store->isSimple() ? store
-                                                                                            : nullptr;
+      return block.getSingleSuccessor() != nullptr && store != nullptr && store->isSimple()
+                 ? store
+                 : nullptr;
     }
   }
   return nullptr;
@@ -43,9 +44,11 @@ bool are_alike(const Value* a, const Value* b, unsigned depth = 0) {
   return first != nullptr && second != nullptr && depth < max_address_depth &&
          isa<GetElementPtrInst, CastInst, BinaryOperator>(first) && !first->isIntDivRem() &&
          first->isSameOperationAs(second) &&
-         all_of(zip(first->operand_values(), second->operand_values()), [&](const auto& pair) {
-           return are_alike(std::get<0>(pair), std::get<1>(pair), depth + 1);
-         });
+         all_of(
+             zip(first->operand_values(), second->operand_values()),
+             [&](const auto& pair) {
+               return are_alike(std::get<0>(pair), std::get<1>(pair), depth + 1);
+             });
 }
 
 std::vector<Stores> find_mergeable(Function& function) {
@@ -71,7 +74,8 @@ std::vector<Stores> find_mergeable(Function& function) {
         places.push_back({store});
       }
     }
-    copy_if(places, std::back_inserter(found), [](const Stores& stores) { return stores.size() > 1; });
+    copy_if(places, std::back_inserter(found),
+            [](const Stores& stores) { return stores.size() > 1; });
   }
   return found;
 }

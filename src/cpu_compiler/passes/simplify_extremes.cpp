@@ -70,7 +70,8 @@ void simplify_extremes(Function& function) {
     Builder builder(call);
     Value* number = call->getArgOperand(side);
     Value* other = call->getArgOperand(1 - side);
-    const auto wins = call->getIntrinsicID() == Intrinsic::maxnum ? CmpInst::FCMP_OGT : CmpInst::FCMP_OLT;
+    const auto wins =
+        call->getIntrinsicID() == Intrinsic::maxnum ? CmpInst::FCMP_OGT : CmpInst::FCMP_OLT;
     replace(call, builder.CreateSelect(builder.CreateFCmp(wins, other, number), other, number));
   }
 }

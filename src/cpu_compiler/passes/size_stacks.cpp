@@ -97,7 +97,8 @@ void size_stacks(Lowering& lowering) {
   std::uint64_t margin = abi::stack_reserve_bytes;
   for (Function* function : definitions(lowering.module)) {
     frames[function] = frame_bytes(*function);
-    if (!function->use_empty() && !function->hasFnAttribute(thread_loop_attribute) && !simd_entries.contains(function)) {
+    if (!function->use_empty() && !function->hasFnAttribute(thread_loop_attribute) &&
+        !simd_entries.contains(function)) {
       margin += frames[function];
     }
   }

@@ -39,7 +39,8 @@ void hoist_to(Instruction* place, Value* value) {
   }
 }
 
-/// LLVM forgets that a load is invariant once it has moved it, and so takes it out of only one loop.
+/// LLVM forgets that a load is invariant once it has moved it, and so takes it out of only one
+/// loop.
 void hoist_reads_of_launch(Function& entry) {
   for (LoadInst* load : all<LoadInst>(entry)) {
     if (reads_launch(load)) {

@@ -34,10 +34,10 @@ std::optional<Matrix> as_matrix(const GlobalVariable& variable) {
       row->getElementType()->isAggregateType()) {
     return std::nullopt;
   }
-  return Matrix{static_cast<std::int64_t>(whole->getNumElements()),
-                static_cast<std::int64_t>(row->getNumElements()),
-                static_cast<std::int64_t>(
-                    variable.getDataLayout().getTypeAllocSize(row->getElementType()))};
+  return Matrix{
+      static_cast<std::int64_t>(whole->getNumElements()),
+      static_cast<std::int64_t>(row->getNumElements()),
+      static_cast<std::int64_t>(variable.getDataLayout().getTypeAllocSize(row->getElementType()))};
 }
 
 /// A load or a store, whose offset in bytes is the constant plus each term times its scale.
@@ -115,13 +115,15 @@ void transpose(GlobalVariable& variable, const Element& element, const Matrix& m
     sum = builder.CreateAdd(index, sum);
   }
 
-  // A column beyond either end of its row is in another row. The bias makes the division round down.
+  // A column beyond either end of its row is in another row. The bias makes the division round
+  // down.
   if (!evolution.isKnownPredicateAt(CmpInst::ICMP_ULT, evolution.getSCEV(column),
                                     evolution.getSCEV(number(matrix.columns)),
                                     access_of(element))) {
     const std::int64_t bias = (1 << 30) / matrix.columns;
     Value* biased = builder.CreateAdd(column, number(bias * matrix.columns));
-    Value* carry = builder.CreateSub(builder.CreateUDiv(biased, number(matrix.columns)), number(bias));
+    Value* carry =
+        builder.CreateSub(builder.CreateUDiv(biased, number(matrix.columns)), number(bias));
     column = builder.CreateSub(column, builder.CreateMul(carry, number(matrix.columns)));
     row = builder.CreateAdd(row, carry);
   }

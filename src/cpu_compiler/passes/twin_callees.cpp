@@ -39,7 +39,7 @@ void twin_callees(Lowering& lowering) {
     for (CallInst* call : all<CallInst>(*caller)) {
       Function* callee = call->getCalledFunction();
       if (callee == nullptr || callee->isDeclaration() || callee->hasFnAttribute(Attribute::Cold) ||
- simd_entries.contains(callee)) {
+          simd_entries.contains(callee)) {
         continue;
       }
 

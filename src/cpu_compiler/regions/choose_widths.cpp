@@ -40,7 +40,8 @@ unsigned pressure_in(const Loop& loop, const Shapes& shapes) {
   for (const BasicBlock* block : loop.blocks()) {
     for (const Instruction& instruction : make_range(block->getFirstNonPHIIt(), block->end())) {
       for (const Value* operand : instruction.operand_values()) {
-        read += loop.isLoopInvariant(operand) && seen.insert(operand).second ? words_of(operand) : 0;
+        read +=
+            loop.isLoopInvariant(operand) && seen.insert(operand).second ? words_of(operand) : 0;
       }
     }
   }

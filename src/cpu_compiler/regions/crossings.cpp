@@ -75,7 +75,8 @@ Crossings::Crossings(Function& function, ArrayRef<BasicBlock*> resumptions, Grou
 unsigned Crossings::cost_to_recompute(Instruction& value) const {
   const bool is_index =
       value.getType()->isIntOrPtrTy() && !value.isIntDivRem() &&
-      isa<BinaryOperator, CastInst, GetElementPtrInst, ICmpInst, SelectInst, MinMaxIntrinsic>(value);
+      isa<BinaryOperator, CastInst, GetElementPtrInst, ICmpInst, SelectInst, MinMaxIntrinsic>(
+          value);
   if (!is_index && reach_of(primitive_of(&value)) != Reach::pure &&
       !value.hasMetadata(LLVMContext::MD_invariant_load)) {
     return unaffordable;
@@ -222,7 +223,8 @@ void Crossings::restore(Builder& builder, const BasicBlock* start,
       if (slot.home == Home::variable) {
         invariant(saved);
       }
-      values[value] = builder.CreateTrunc(tag(tag(saved, private_tag), reload_tag), value->getType());
+      values[value] =
+          builder.CreateTrunc(tag(tag(saved, private_tag), reload_tag), value->getType());
     } else {
       values[value] = builder.Insert(value->clone());
       RemapInstruction(cast<Instruction>(values[value]), values, RF_NoModuleLevelChanges);

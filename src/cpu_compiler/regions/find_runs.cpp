@@ -22,6 +22,7 @@ namespace {
 // In instructions. A second body costs compile time, and long code has less to gain from it.
 constexpr unsigned max_run_size = 500;
 constexpr unsigned max_size_of_all_runs = 1500;
+constexpr unsigned max_size_of_warps_loop = 80;
 
 /// The condition under which a run passes through the region without any work.
 Value* idleness(const Flow& flow, const Lines& lines, RunStart& start, Builder& builder) {
@@ -63,9 +64,10 @@ Function* make_extent(Function& region, const Flow& flow, const Lines& lines, bo
   Value* fills_group = builder.getTrue();
   for (Value* room : start.rooms()) {
     // A value that no thread uses may be undefined, which must not spoil the answers.
-    least = builder.CreateBinaryIntrinsic(Intrinsic::umin, least,
-                                          builder.CreateZExt(builder.CreateFreeze(room), least->getType()));
-    Value* is_enough = builder.CreateICmpUGE(room, builder.CreateZExt(other_lanes, room->getType()));
+    least = builder.CreateBinaryIntrinsic(
+        Intrinsic::umin, least, builder.CreateZExt(builder.CreateFreeze(room), least->getType()));
+    Value* is_enough =
+        builder.CreateICmpUGE(room, builder.CreateZExt(other_lanes, room->getType()));
     fills_group = builder.CreateAnd(fills_group, builder.CreateFreeze(is_enough));
   }
 
@@ -84,8 +86,9 @@ Value* along_line(Instruction& value, std::int64_t stride, Value* start, Builder
   Value* thread = call_primitive(builder, Primitive::thread_index, word, builder.getInt32(0));
   Value* first = call_primitive(builder, Primitive::run_start, word);
   Type* type = value.getType();
-  Value* place = builder.CreateSub(builder.CreateZExt(thread, type), builder.CreateZExt(first, type),
-                                   "", /*HasNUW=*/true, /*HasNSW=*/true);
+  Value* place =
+      builder.CreateSub(builder.CreateZExt(thread, type), builder.CreateZExt(first, type), "",
+                        /*HasNUW=*/true, /*HasNSW=*/true);
 
   // What its room has ruled out lets a later sum be widened without a test.
   const auto* extreme = dyn_cast<MinMaxIntrinsic>(&value);
@@ -137,17 +140,20 @@ void find_runs(SimdDraft& draft) {
   unsigned total_size = 0;
   for (const auto [number, region] : enumerate(regions.functions)) {
     const unsigned size = region->getInstructionCount();
-    if (is_contained({Manner::once, Manner::by_first_warp}, regions.manners[number]) || size > max_run_size || total_size + size > max_size_of_all_runs) {
+    if (is_contained({Manner::once, Manner::by_first_warp}, regions.manners[number]) ||
+        size > max_run_size || total_size + size > max_size_of_all_runs) {
       continue;
     }
 
     const Flow flow(*region);
     const Shapes shapes(flow, {widest.layout, widest.width});
     const Lines lines(flow, shapes, regions.has_short_rows);
-    // Warps are full anyway, and spend too long in any loop for their other tests to count.
+    // Warps are full anyway, so only a short loop has enough to gain for the time it takes to
+    // compile.
     const bool may_lack_lanes = widest.layout == abi::Layout::rows;
     const bool gains = may_lack_lanes ? !lines.speculated().empty() || has_masked_access(*region)
-                                      : !lines.speculated().empty() && flow.loops.empty();
+                                      : !lines.speculated().empty() &&
+                                            (flow.loops.empty() || size <= max_size_of_warps_loop);
     if (!gains) {
       continue;
     }

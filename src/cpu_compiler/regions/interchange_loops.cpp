@@ -116,8 +116,9 @@ bool is_foreseeable(const Value* value, const Loop& loop, unsigned depth = 0) {
 
   const auto& operation = *cast<Instruction>(value);
   return depth < max_estimate_depth && is_index_arithmetic(operation) && !operation.isIntDivRem() &&
-         all_of(operation.operand_values(),
-                [&](const Value* operand) { return is_foreseeable(operand, loop, depth + 1); });
+         all_of(
+             operation.operand_values(),
+             [&](const Value* operand) { return is_foreseeable(operand, loop, depth + 1); });
 }
 
 class Interchange {
@@ -157,7 +158,8 @@ class Interchange {
     const auto can_hoist = [](const Instruction& instruction) {
       return isSafeToSpeculativelyExecute(&instruction) || reads_launch(&instruction);
     };
-    if (!shapes.divergent_branches().contains(before) || !all_of(drop_end(*preheader_), can_hoist)) {
+    if (!shapes.divergent_branches().contains(before) ||
+        !all_of(drop_end(*preheader_), can_hoist)) {
       return;
     }
 
@@ -217,7 +219,8 @@ class Interchange {
   Value* is_long() {
     builder_.SetInsertPoint(entry_);
     Value* has_enough = has_enough_rounds(first_round());
-    Value* is_long = builder_.CreateAnd(has_enough, goes_on_after(later(first_round(), few_rounds)));
+    Value* is_long =
+        builder_.CreateAnd(has_enough, goes_on_after(later(first_round(), few_rounds)));
     if (entry_->isUnconditional() || is_long == builder_.getFalse()) {
       return is_long;
     }
@@ -235,7 +238,8 @@ class Interchange {
 
   Value* holds_for_all(Value* condition) {
     Value* objects = builder_.CreateZExt(builder_.CreateNot(condition), builder_.getInt32Ty());
-    CallInst* count = call_primitive(builder_, Primitive::barrier_count, objects->getType(), objects);
+    CallInst* count =
+        call_primitive(builder_, Primitive::barrier_count, objects->getType(), objects);
     return builder_.CreateIsNull(tag(count, added_barrier_tag));
   }
 

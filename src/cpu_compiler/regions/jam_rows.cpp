@@ -48,8 +48,7 @@ bool only_saves(const Instruction& instruction) {
 
 /// How many rows to jam; fewer than 2 if it would gain nothing.
 unsigned rows_to_jam(Function& region, const SetVector<Instruction*>& own) {
-  if (!all_of(instructions(region), only_saves) ||
-      any_of(own, IsaPred<BranchInst>)) {
+  if (!all_of(instructions(region), only_saves) || any_of(own, IsaPred<BranchInst>)) {
     return 0;
   }
 
@@ -114,7 +113,7 @@ void jam_rows(SimdDraft& draft) {
   }
 
   for (const auto [number, region] : enumerate(regions.functions)) {
-    const unsigned rows = 
+    const unsigned rows =
         regions.manners[number] == Manner::by_group ? rows_to_jam(*region, find_own(*region)) : 0;
     if (rows >= 2) {
       regions.jams[number] = {make_jam(*region, rows), rows};

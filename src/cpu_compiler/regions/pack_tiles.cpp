@@ -63,7 +63,8 @@ Instruction* last_of(ArrayRef<Value*> values) {
   auto* last = dyn_cast<Instruction>(values.front());
   for (Value* value : values) {
     auto* instruction = dyn_cast<Instruction>(value);
-    if (last == nullptr || instruction == nullptr || instruction->getParent() != last->getParent()) {
+    if (last == nullptr || instruction == nullptr ||
+        instruction->getParent() != last->getParent()) {
       return nullptr;
     }
     last = last->comesBefore(instruction) ? instruction : last;
@@ -148,7 +149,9 @@ class TilePacker {
     const std::size_t length = register_bytes * 8 / factor->getType()->getScalarSizeInBits();
     std::vector<Pack> halves;
     for (auto& [base, group] : by_base) {
-      const auto offset_of = [&](Value* sum) { return source_of(other_factor(sum, factor)).offset; };
+      const auto offset_of = [&](Value* sum) {
+        return source_of(other_factor(sum, factor)).offset;
+      };
       sort(group, [&](Value* a, Value* b) { return offset_of(a) < offset_of(b); });
       for (ArrayRef<Value*> rest = group; rest.size() >= length / 2;
            rest = rest.drop_front(length / 2)) {

@@ -1,6 +1,7 @@
-// Software prefetching, for a kernel that loads a tile, waits at a barrier and computes. A GPU hides
-// the wait for memory behind other blocks. Here a core has just one, so each access to a tile also
-// asks for its place in the next: that of the loop's next round, or else that of the next block.
+// Software prefetching, for a kernel that loads a tile, waits at a barrier and computes. A GPU
+// hides the wait for memory behind other blocks. Here a core has just one, so each access to a tile
+// also asks for its place in the next: that of the loop's next round, or else that of the next
+// block.
 //
 //     for (k = 0; k < n; k += 16) {
 //       tile[y][x] = b[(k + y) * n + x];      =>      prefetch(&b[(k + y) * n + x] + 16 * n);
@@ -76,7 +77,9 @@ class Derivative {
       case Instruction::GetElementPtr: {
         const auto index = std::next(gep_type_begin(user), position == 0 ? 0 : position - 1);
         return builder_.getInt64(
-            position == 0 ? 1 : index.getSequentialElementStride(user->getDataLayout()).getFixedValue());
+            position == 0
+                ? 1
+                : index.getSequentialElementStride(user->getDataLayout()).getFixedValue());
       }
       case Instruction::Mul:
         return widened(user->getOperand(1 - position));
@@ -124,15 +127,17 @@ void prefetch_tiles(SimdDraft& draft) {
       Value* address = getLoadStorePointerOperand(&access);
       const std::int64_t stride = address == nullptr ? 0 : shapes.stride(address).value_or(0);
       if (stride <= 0 || stride > max_lane_stride || access.hasMetadata(private_tag) ||
-          first_loops.try_emplace(getUnderlyingObject(address), innermost).first->second != innermost) {
+          first_loops.try_emplace(getUnderlyingObject(address), innermost).first->second !=
+              innermost) {
         continue;
       }
 
       // The members of a struct, and neighbours in a row, share their lines.
       APInt offset(64, 0);
-      const Value* base = address->stripAndAccumulateConstantOffsets(function.getDataLayout(),
-                                                                     offset, true);
-      if (fetched.size() == max_prefetches || !fetched.insert(offset.abs().ult(64) ? base : address).second) {
+      const Value* base =
+          address->stripAndAccumulateConstantOffsets(function.getDataLayout(), offset, true);
+      if (fetched.size() == max_prefetches ||
+          !fetched.insert(offset.abs().ult(64) ? base : address).second) {
         continue;
       }
 

@@ -1,5 +1,5 @@
-// Adds barriers to a very long kernel, so that its regions are short. LLVM's time grows as the square
-// of a function's length, and each region of such a kernel becomes a function of its own.
+// Adds barriers to a very long kernel, so that its regions are short. LLVM's time grows as the
+// square of a function's length, and each region of such a kernel becomes a function of its own.
 //
 //     first_half();                 first_half();
 //     second_half();      =>        __syncthreads();

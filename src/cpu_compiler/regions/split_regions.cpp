@@ -67,8 +67,8 @@ std::vector<BasicBlock*> find_confluences(const Flow& flow,
   return confluences;
 }
 
-/// The code after a confluence would be copied into the region of each path, and a run of them makes
-/// the copies grow quadratically. An extra barrier is harmless where threads are in step.
+/// The code after a confluence would be copied into the region of each path, and a run of them
+/// makes the copies grow quadratically. An extra barrier is harmless where threads are in step.
 void add_barriers_at_confluences(const Flow& flow, const Shapes& shapes, const Shapes& with_races) {
   const auto ahead = flow.leading_to(is_barrier);
   const bool exited_apart = exits_apart(flow, with_races);

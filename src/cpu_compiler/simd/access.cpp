@@ -118,8 +118,8 @@ Value* Access::lowest_address() {
 
 /// Whether it is to private memory, by a group of which only the first few lanes may be active.
 bool Access::may_be_in_tree() const {
-  return values_.is_short && is_private_ && !is_reversed_ &&
-         !lanes_.has_mask_registers && mask_ != lanes_.all_lanes() && !lanes_.has_signs(mask_);
+  return values_.is_short && is_private_ && !is_reversed_ && !lanes_.has_mask_registers &&
+         mask_ != lanes_.all_lanes() && !lanes_.has_signs(mask_);
 }
 
 Value* Access::has_lanes_from(unsigned lane) {
@@ -138,8 +138,10 @@ Value* Access::load_contiguous() {
   // processor cannot forward those, and would wait until they are written.
   if (may_be_in_tree()) {
     const auto first_few = [&] {
-      Value* few = lanes_.CreateAlignedLoad(FixedVectorType::get(element_, few_lanes), address, Align(1));
-      return lanes_.CreateShuffleVector(few, createSequentialMask(0, few_lanes, lanes_.width - few_lanes));
+      Value* few =
+          lanes_.CreateAlignedLoad(FixedVectorType::get(element_, few_lanes), address, Align(1));
+      return lanes_.CreateShuffleVector(
+          few, createSequentialMask(0, few_lanes, lanes_.width - few_lanes));
     };
     return lanes_.either(has_lanes_from(few_lanes), plain, first_few);
   }
@@ -245,8 +247,8 @@ Value* Access::store_apart(Value* wide) {
     for (unsigned lane = 0; lane < lanes_.width; lane += length) {
       const unsigned place = lane % Lanes::avx2_width;
       first = place == 0 ? addresses.of_lane(lane) : first;
-      Value* part = length == 1 ? lanes_.CreateExtractElement(wide, lane)
-                                : lanes_.part(wide, lane, length);
+      Value* part =
+          length == 1 ? lanes_.CreateExtractElement(wide, lane) : lanes_.part(wide, lane, length);
       lanes_.CreateAlignedStore(
           part, lanes_.CreatePtrAdd(first, lanes_.getInt64(place * stride.value_or(0))), Align(1));
     }
@@ -293,10 +295,9 @@ Value* Access::scatter(Value* wide) {
   if (size_ >= 4 && lanes_.has_mask_registers) {
     return lanes_.CreateMaskedScatter(wide, addresses.all(), Align(1), lanes_.expand(mask_));
   }
-  return each_lane(
-      {addresses.operand(), {wide, element_}}, [&](Value*, ArrayRef<Value*> own) {
-        return lanes_.CreateAlignedStore(own[1], addresses.at(own[0]), Align(1));
-      });
+  return each_lane({addresses.operand(), {wide, element_}}, [&](Value*, ArrayRef<Value*> own) {
+    return lanes_.CreateAlignedStore(own[1], addresses.at(own[0]), Align(1));
+  });
 }
 
 }  // namespace kp::cpu_compiler

@@ -39,11 +39,13 @@ bool is_made_of_cuts(Value* condition, const Shapes& shapes, unsigned depth = 0)
 Value* lowest_lanes(Lanes& lanes, Value* count) {
   const auto some = [&] {
     Value* one = lanes.getInt64(1);
-    Value* bit = lanes.CreateShl(one, lanes.CreateSelect(lanes.CreateIsNeg(count), lanes.getInt64(0), count));
+    Value* bit = lanes.CreateShl(
+        one, lanes.CreateSelect(lanes.CreateIsNeg(count), lanes.getInt64(0), count));
     return lanes.CreateTrunc(lanes.CreateSub(bit, one), lanes.getInt32Ty());
   };
   return lanes.either(
-      lanes.CreateICmpSGE(count, lanes.getInt64(lanes.width)), [&] { return lanes.all_lanes(); }, some);
+      lanes.CreateICmpSGE(count, lanes.getInt64(lanes.width)), [&] { return lanes.all_lanes(); },
+      some);
 }
 
 Value* lone_lane(Lanes& lanes, Value* number) {
@@ -137,8 +139,9 @@ Value* Values::all_have(Value* condition, bool outcome) {
   }
 
   const std::optional<Guess> guessed = guess(condition);
-  return guessed ? lanes.both(guessed->holds, outcome ? guessed->base : lanes.CreateNot(guessed->base))
-                 : nullptr;
+  return guessed
+             ? lanes.both(guessed->holds, outcome ? guessed->base : lanes.CreateNot(guessed->base))
+             : nullptr;
 }
 
 }  // namespace kp::cpu_compiler

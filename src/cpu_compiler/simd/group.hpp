@@ -26,7 +26,8 @@ using Carried = std::array<AllocaInst*, 2>;
 
 class Group {
  public:
-  Group(Lanes& lanes, const Regions& regions, const Variant& variant, const Place& place, ArrayRef<Carried> carried)
+  Group(Lanes& lanes, const Regions& regions, const Variant& variant, const Place& place,
+        ArrayRef<Carried> carried)
       : lanes_(lanes), regions_(regions), variant_(variant), place_(place), carried_(carried) {}
 
   /// Widens a call of any kind.

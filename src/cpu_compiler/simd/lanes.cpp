@@ -35,9 +35,8 @@ Value* assemble(Builder& builder, Type* type, unsigned count,
   return whole;
 }
 
-/// At lower odds, LLVM computes both sides and selects.
 MDNode* usually_true(LLVMContext& context) {
-  return MDBuilder(context).createBranchWeights(200, 1);
+  return MDBuilder(context).createBranchWeights(30, 1);
 }
 
 }  // namespace

@@ -52,8 +52,8 @@ class Lanes : public Builder {
   /// The conjunction of two `i1`s, of which the second may be undefined if the first is false.
   Value* both(Value* first, Value* second);
 
-  /// Between the `i64` in which the loop over a row counts, and a thread's index. LLVM would not see
-  /// that the one undoes the other.
+  /// Between the `i64` in which the loop over a row counts, and a thread's index. LLVM would not
+  /// see that the one undoes the other.
   Value* narrow_index(Value* index) { return CreateTrunc(index, getInt32Ty(), "", true, true); }
   Value* widen_index(Value* index);
 

@@ -71,10 +71,10 @@ class Linearizer {
   /// What the edges into a block have left for it.
   struct Inbox {
     AllocaInst* mask = nullptr;
-    AllocaInst* reached = nullptr;  ///< Unless it is a join, where an empty mask says no.
-    BasicBlock* header = nullptr;   ///< Where a back edge jumps to.
+    AllocaInst* reached = nullptr;      ///< Unless it is a join, where an empty mask says no.
+    BasicBlock* header = nullptr;       ///< Where a back edge jumps to.
     BasicBlock* full_header = nullptr;  ///< The same, while all lanes are in the loop.
-    AllocaInst* signs = nullptr;    ///< For a loop whose mask is best kept in vectors.
+    AllocaInst* signs = nullptr;        ///< For a loop whose mask is best kept in vectors.
   };
 
   const Shapes& usual_shapes() {
@@ -279,9 +279,7 @@ class Linearizer {
     BasicBlock* header = branch.getSuccessor(1 - first);
     const bool is_latch = flow_.is_back_edge(from, header) &&
                           inboxes_.lookup(branch.getSuccessor(first)).mask != nullptr;
-    Value* all_stay = is_latch
-                          ? values_.all_have(branch.getCondition(), first == 1)
-                          : nullptr;
+    Value* all_stay = is_latch ? values_.all_have(branch.getCondition(), first == 1) : nullptr;
     if (all_stay == nullptr) {
       take_both_sides(branch, first, mask);
       return;
@@ -405,7 +403,8 @@ class Linearizer {
 
 void linearize(const Flow& flow, Values& values, Group& group, Value* mask,
                function_ref<void(ConstantInt*, Value*)> leave) {
-  Linearizer(flow, values, group, mask == values.lanes.all_lanes(), leave).enter(flow.order().front(), mask);
+  Linearizer(flow, values, group, mask == values.lanes.all_lanes(), leave)
+      .enter(flow.order().front(), mask);
 }
 
 }  // namespace kp::cpu_compiler

@@ -142,9 +142,8 @@ class BundleMove {
     Value* in_place = lie_together(/*even_with_idle_lanes=*/false);
     Value* target = guess_ ? lanes_.CreateSelect(in_place, first_address(), buffer()) : buffer();
     for (unsigned lane = 0; lane < lanes_.width; lane += register_length()) {
-      const Registers pieces = map_to_vector(members, [&](Value* member) {
-        return lanes_.part(member, lane, register_length());
-      });
+      const Registers pieces = map_to_vector(
+          members, [&](Value* member) { return lanes_.part(member, lane, register_length()); });
       for (const auto [index, part] :
            enumerate(Transposer(lanes_, section_length()).to_structs(pieces))) {
         store_register(part, target, lane, index);

@@ -39,7 +39,8 @@ class RegionLoop {
         last_tally_(lanes.read(handover.tally)) {}
 
   void build() {
-    const SetVector<unsigned> written = carried_slots(*regions_.functions[region_], /*outgoing=*/true);
+    const SetVector<unsigned> written =
+        carried_slots(*regions_.functions[region_], /*outgoing=*/true);
     for (const unsigned slot : written) {
       const auto [incoming, outgoing] = handover_.carried[slot];
       lanes_.CreateStore(lanes_.read(incoming), outgoing);
@@ -129,7 +130,8 @@ class RegionLoop {
     Value* start = lanes_.read(x);
     Value* extent = measure(*run.extent, rows_.full_group(row, start, start));
     Value* threads = lanes_.CreateBinaryIntrinsic(
-        Intrinsic::umin, lanes_.CreateNUWAdd(lanes_.CreateExtractValue(extent, 0), lanes_.getInt64(1)),
+        Intrinsic::umin,
+        lanes_.CreateNUWAdd(lanes_.CreateExtractValue(extent, 0), lanes_.getInt64(1)),
         lanes_.CreateNUWSub(row.length, start));
     lanes_.leave_unless(lanes_.CreateICmpUGE(threads, lanes_.getInt64(lanes_.width)), lone_group);
     Value* end = lanes_.CreateNUWAdd(start, lanes_.CreateAnd(threads, -std::int64_t{lanes_.width}));
@@ -152,7 +154,8 @@ class RegionLoop {
         return lanes_.CreateICmpNE(following, last);
       });
     };
-    lanes_.branch(steers ? lanes_.CreateAnd(is_idle, lanes_.CreateIsNotNull(start)) : is_idle, skip, work);
+    lanes_.branch(steers ? lanes_.CreateAnd(is_idle, lanes_.CreateIsNotNull(start)) : is_idle, skip,
+                  work);
   }
 
   /// The result of a `Run::extent`, which is scalar code in one block.
@@ -209,7 +212,8 @@ class RegionLoop {
       if (!next->isZero()) {
         lanes_.CreateStore(lanes_.CreateOr(lanes_.read(survivors_), arriving), survivors_);
         lanes_.CreateStore(lanes_.CreateOr(lanes_.read(handover_.next), next), handover_.next);
-        lanes_.CreateStore(lanes_.CreateAnd(lanes_.read(handover_.common_bits), next), handover_.common_bits);
+        lanes_.CreateStore(lanes_.CreateAnd(lanes_.read(handover_.common_bits), next),
+                           handover_.common_bits);
       }
     };
     if (regions_.manners[region_] == Manner::by_thread) {
@@ -219,7 +223,8 @@ class RegionLoop {
     }
 
     const bool may_exit = followers_of(code).contains(lanes_.getInt32(0));
-    if (regions_.exits_apart && (region_ == 0 || may_exit) && regions_.manners[region_] != Manner::once) {
+    if (regions_.exits_apart && (region_ == 0 || may_exit) &&
+        regions_.manners[region_] != Manner::once) {
       lanes_.CreateStore(lanes_.read(survivors_), living(place));
     }
   }

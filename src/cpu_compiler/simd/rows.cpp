@@ -28,10 +28,10 @@ Rows::Rows(Lanes& lanes, const Variant& variant, unsigned scratch_step, Value* f
                                    context_word(offsetof(Context, block_size) + 2 * word_bytes));
   Value* groups_in_strip =
       std::exchange(groups_in_block_, lanes.CreateNUWMul(rows, groups_in_row_));
-  block_count_ = lanes.CreateZExt(
-      lanes.CreateUDiv(lanes.CreateTrunc(groups_in_strip, lanes.getInt32Ty()),
-                       lanes.CreateTrunc(groups_in_block_, lanes.getInt32Ty())),
-      lanes.getInt64Ty());
+  block_count_ =
+      lanes.CreateZExt(lanes.CreateUDiv(lanes.CreateTrunc(groups_in_strip, lanes.getInt32Ty()),
+                                        lanes.CreateTrunc(groups_in_block_, lanes.getInt32Ty())),
+                       lanes.getInt64Ty());
   if (variant.strip.fuses_rows) {
     row_length_ = lanes.CreateNUWMul(row_length_, std::exchange(block_count_, lanes.getInt64(1)));
   }
@@ -145,7 +145,8 @@ Place Rows::full_group(const Row& row, Value* x, Value* run_start) {
 
 Place Rows::any_group(const Row& row, Value* x) {
   // This changes nothing, but tells LLVM which bits `x` can have.
-  const unsigned limit = variant_.strip.fuses_rows ? abi::max_strip_threads : abi::max_block_threads;
+  const unsigned limit =
+      variant_.strip.fuses_rows ? abi::max_strip_threads : abi::max_block_threads;
   x = lanes_.CreateAnd(x, limit - lanes_.width);
 
   Place place = full_group(row, x, x);

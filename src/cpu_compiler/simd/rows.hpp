@@ -45,7 +45,7 @@ class Rows {
   unsigned scratch_step_;
   Value* first_block_;
   Value* row_length_;
-  Value* groups_in_row_;    ///< Of one block.
+  Value* groups_in_row_;  ///< Of one block.
   Value* groups_in_block_;
   Value* block_count_;
 };

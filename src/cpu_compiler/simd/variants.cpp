@@ -126,6 +126,9 @@ Function* declare_entry(const KernelCode& kernel, const Variant& variant, bool k
   entry->addDereferenceableParamAttr(0, sizeof(abi::Context));
   entry->addParamAttr(0, Attribute::getWithAlignment(entry->getContext(), Align(8)));
   set_instruction_set(*entry, variant.instruction_set);
+  // Otherwise a spilled vector may straddle two cache lines, which stalls the load that follows.
+  const Align register_size(variant.instruction_set == abi::InstructionSet::avx512 ? 64 : 32);
+  entry->addFnAttr(Attribute::getWithStackAlignment(entry->getContext(), register_size));
 
   if (const DISubprogram* scope = kernel.function->getSubprogram();
       scope != nullptr && keep_lines) {

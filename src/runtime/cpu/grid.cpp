@@ -24,9 +24,9 @@ std::uint32_t longest_strip(const abi::Variant& variant, const abi::Context& lau
   const Shape& block = launch.block_size;
   const std::size_t bytes =
       shared_bytes_in_strip(launch) + std::size_t{variant.scratch_bytes} * launch.group_count;
-  const auto wanted = std::min<std::size_t>({variant.strip_threads / block[0],
-                                             max_threads_in_strip / (block[0] * block[1] * block[2]),
-                                             max_strip_bytes / std::max<std::size_t>(bytes, 1)});
+  const auto wanted = std::min<std::size_t>(
+      {variant.strip_threads / block[0], max_threads_in_strip / (block[0] * block[1] * block[2]),
+       max_strip_bytes / std::max<std::size_t>(bytes, 1)});
 
   // Blocks that share their groups take no more memory than one.
   const std::size_t in_one_group = variant.fuses_rows != 0 ? variant.width / block[0] : 0;
@@ -61,7 +61,8 @@ std::size_t Grid::scratch_bytes() const {
 Grid::Range Grid::claim() {
   std::uint64_t begin = next_block_;
   while (begin < block_count && !failed_) {
-    const std::uint64_t share = (block_count - begin) / (thread_count() == 1 ? 1 : 4 * thread_count());
+    const std::uint64_t share =
+        (block_count - begin) / (thread_count() == 1 ? 1 : 4 * thread_count());
     const std::uint64_t end = begin + (variant.suspends != 0 || share == 0 ? 1 : share);
     if (next_block_.compare_exchange_weak(begin, end)) {
       return {begin, end};
