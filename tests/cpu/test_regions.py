@@ -87,6 +87,25 @@ def test_a_long_kernel_of_early_returns(build, device):
     check(build(source, device=device), "k", 12, 50, (3, values), want)
 
 
+@pytest.mark.parametrize(
+    "work",
+    [
+        "for (int j = i; j < n; j += gridDim.x * blockDim.x) sum += in[j];",
+        "".join(f"sum += in[{k} * 128 + i] + in[n] * (sum >> {k % 13});" for k in range(400)),
+    ],
+    ids=["grid-stride loop", "long code"],
+)
+def test_lanes_that_skip_the_work_wait_at_the_shuffle(build, device, work):
+    source = f"""extern "C" __global__ void k(int n, const int* in, int* out) {{
+      int i = blockIdx.x * blockDim.x + threadIdx.x, sum = 0;
+      if (in[i] % 2) {{ out[i] = 1; {work} }}
+      out[i] = __shfl_xor_sync(~0u, sum, 1); }}"""
+    values = small_numbers(400, 128)
+    sums = (values.sum(axis=0) * (values[0] % 2)).astype(np.int32)
+    inputs = values.size, np.append(values, np.int32(0))
+    check(build(source, device=device), "k", 2, 64, inputs, sums[np.arange(128) ^ 1])
+
+
 @pytest.mark.parametrize("own", ["i", "threadIdx.x"], ids=["fused", "by block"])
 def test_a_fault_in_a_strip_names_its_own_block(build, own):
     source = f"""extern "C" __global__ void k(int* out) {{

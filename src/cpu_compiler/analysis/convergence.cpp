@@ -3,9 +3,11 @@
 #include "cpu_compiler/ir/primitives.hpp"
 
 namespace kp::cpu_compiler {
+namespace {
 
-SmallPtrSet<const BasicBlock*, 32> blocks_out_of_step(const Flow& flow, const Shapes& shapes) {
-  const auto ahead = flow.leading_to(is_barrier);
+SmallPtrSet<const BasicBlock*, 32> blocks_apart_before(bool (*is_meeting)(const Value*),
+                                                       const Flow& flow, const Shapes& shapes) {
+  const auto ahead = flow.leading_to(is_meeting);
   SmallPtrSet<const BasicBlock*, 32> blocks;
   for (BasicBlock* branch : shapes.divergent_branches()) {
     const Spread spread =
@@ -15,6 +17,21 @@ SmallPtrSet<const BasicBlock*, 32> blocks_out_of_step(const Flow& flow, const Sh
     }
   }
   return blocks;
+}
+
+bool needs_other_lanes(const Value* value) {
+  return is_barrier(value) || is_warp_operation(value) || cast<Instruction>(value)->isVolatile();
+}
+
+}  // namespace
+
+SmallPtrSet<const BasicBlock*, 32> blocks_out_of_step(const Flow& flow, const Shapes& shapes) {
+  return blocks_apart_before(is_barrier, flow, shapes);
+}
+
+SmallPtrSet<const BasicBlock*, 32> blocks_unfit_for_barriers(const Flow& flow,
+                                                             const Shapes& shapes) {
+  return blocks_apart_before(needs_other_lanes, flow, shapes);
 }
 
 const Instruction* barrier_out_of_step(const Flow& flow, const Shapes& shapes) {

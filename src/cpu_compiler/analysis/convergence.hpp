@@ -16,6 +16,11 @@ namespace kp::cpu_compiler {
 /// elsewhere. SIMD form needs every barrier to lie outside them.
 SmallPtrSet<const BasicBlock*, 32> blocks_out_of_step(const Flow& flow, const Shapes& shapes);
 
+/// Those, and the blocks that others pass by on their way to a warp operation or a volatile access.
+/// A barrier that the compiler added there would let them reach it without the rest of their warp.
+SmallPtrSet<const BasicBlock*, 32> blocks_unfit_for_barriers(const Flow& flow,
+                                                             const Shapes& shapes);
+
 /// The first barrier that lies in one of those blocks, or null.
 const Instruction* barrier_out_of_step(const Flow& flow, const Shapes& shapes);
 

@@ -231,7 +231,8 @@ class Interchange {
 
   bool can_wait_at_entry(const Flow& flow, const Shapes& shapes) {
     CallInst* trial = call_primitive(builder_, Primitive::barrier, builder_.getVoidTy());
-    const bool is_in_step = barrier_out_of_step(flow, shapes) == nullptr;
+    const bool is_in_step = barrier_out_of_step(flow, shapes) == nullptr &&
+                            !blocks_unfit_for_barriers(flow, shapes).contains(trial->getParent());
     trial->eraseFromParent();
     return is_in_step;
   }

@@ -79,9 +79,9 @@ void shorten_regions(SimdDraft& draft) {
   }
 
   const std::vector<Instruction*> barriers = add_barriers(flow);
-  const auto out_of_step = blocks_out_of_step(flow, shapes);
+  const auto unfit = blocks_unfit_for_barriers(flow, shapes);
   for (Instruction* barrier : barriers) {
-    if (out_of_step.contains(barrier->getParent())) {
+    if (unfit.contains(barrier->getParent())) {
       barrier->eraseFromParent();
     }
   }

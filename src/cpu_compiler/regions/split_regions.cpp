@@ -72,8 +72,13 @@ std::vector<BasicBlock*> find_confluences(const Flow& flow,
 void add_barriers_at_confluences(const Flow& flow, const Shapes& shapes, const Shapes& with_races) {
   const auto ahead = flow.leading_to(is_barrier);
   const bool exited_apart = exits_apart(flow, with_races);
+  const auto unfit = blocks_unfit_for_barriers(flow, shapes);
   std::vector<Instruction*> after_the_last;
   for (BasicBlock* block : find_confluences(flow, blocks_out_of_step(flow, shapes))) {
+    if (!ahead.contains(block) && unfit.contains(block)) {
+      continue;
+    }
+
     Builder builder(&*block->getFirstInsertionPt());
     CallInst* barrier = call_primitive(builder, Primitive::barrier, builder.getVoidTy());
     tag(barrier, added_barrier_tag);
