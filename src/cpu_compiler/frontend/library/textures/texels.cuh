@@ -86,6 +86,12 @@ inline float from_srgb(u32 code) {
   return float(srgb_significands[code]) * power_of_two<float>(srgb_exponent(code) - 7);
 }
 
+/// Unlike a conversion, a texture unit leaves a signalling NaN as it is.
+inline u32 widened_half(u32 code) {
+  const bool signals = (code & 0x7e00) == 0x7c00;
+  return bits_of(__kp_half_to_float(code)) & pick(signals, ~0x00400000u, ~0u);
+}
+
 /// The result of point filtering.
 inline u32 converted(ChannelKind kind, int bytes, u32 bits) {
   const int largest = pick(bytes == 1, 0xff, 0xffff);
@@ -93,7 +99,7 @@ inline u32 converted(ChannelKind kind, int bytes, u32 bits) {
     case ChannelKind::signed_integer:
       return sign_extended(bits, bytes);
     case ChannelKind::real:
-      return bytes == 4 ? bits : bits_of(__kp_half_to_float(bits));
+      return bytes == 4 ? bits : widened_half(bits);
     case ChannelKind::unsigned_fraction:
       return bits_of(float(int(bits)) / float(largest));
     case ChannelKind::signed_fraction:
