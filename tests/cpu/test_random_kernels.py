@@ -13,7 +13,7 @@ import pytest
 import random_kernels
 from instruction_sets import environments
 
-RANGES = os.environ.get("KERNELPACK_RANDOM_SEEDS", "0:6,53:54,60:71,135:136").split(",")
+RANGES = os.environ.get("KERNELPACK_RANDOM_SEEDS", "0:6,53:54,60:71,135:136,248:249").split(",")
 SEEDS = [seed for bounds in RANGES for seed in range(*map(int, bounds.split(":")))]
 # By seed: what an NVIDIA H200 computed (NVRTC 13.0). A change to these kernels needs new ones.
 GPU_DIGESTS = json.loads((Path(__file__).parent / "gpu_digests.json").read_text())

@@ -78,12 +78,20 @@ void shorten_regions(SimdDraft& draft) {
     return;
   }
 
+  std::vector<Instruction*> kept;
   const std::vector<Instruction*> barriers = add_barriers(flow);
   const auto unfit = blocks_unfit_for_barriers(flow, shapes);
   for (Instruction* barrier : barriers) {
     if (unfit.contains(barrier->getParent())) {
       barrier->eraseFromParent();
+    } else {
+      kept.push_back(barrier);
     }
+  }
+
+  // Threads that pass an earlier barrier by may only do so if they have none ahead.
+  if (barrier_out_of_step(flow, shapes) != nullptr) {
+    for_each(kept, std::mem_fn(&Instruction::eraseFromParent));
   }
 }
 
