@@ -1,6 +1,5 @@
-// Builds the entry point of a SIMD variant, which runs a block or a strip. Each region gets a loop over
-// its groups (a work-item loop, in OpenCL's terms), and the end of that loop is the
-// barrier.
+// Builds the entry point of a SIMD variant, which runs a block or a strip. Each region gets a loop
+// over its groups (a work-item loop, in OpenCL's terms), and the end of that loop is the barrier.
 //
 //     before();                       for (group : groups) before(group);
 //     __syncthreads();      =>
