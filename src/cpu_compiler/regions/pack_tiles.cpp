@@ -88,9 +88,13 @@ class TilePacker {
     for (BasicBlock& block : reverse(function_)) {
       for_each(rows_in(block), [&](const Pack& row) { vector_of(row, 0); });
     }
-    for (std::size_t next = 0; next < packs_.size(); ++next) {
-      follow_into_phis(Pack(packs_[next]));
+
+    // Following one pack can add others.
+    std::size_t next = 0;
+    while (next < packs_.size()) {
+      follow_into_phis(Pack(packs_[next++]));
     }
+
     hand_over_to_vectors();
     return !vectors_.empty();
   }
