@@ -27,7 +27,8 @@ class Argument {
     bytes,
     wide_integer,
     value,
-    object
+    object,
+    tensor_map
   };
 
   /// An integer that needs more than 64 bits, in two's complement.
@@ -67,6 +68,12 @@ class Argument {
     const std::weak_ptr<void>* owner = nullptr;
   };
 
+  /// A `CUtensorMap`. Its 128 bytes must last until the launch call returns.
+  struct EncodedMap {
+    const std::byte* data;
+    Device device;
+  };
+
   /// Numbers are converted to the parameter's type, or refused if the value would change by more
   /// than rounding.
   static Argument integer(std::int64_t value) { return {Kind::integer, {.integer = value}}; }
@@ -82,6 +89,9 @@ class Argument {
   /// A struct by its members, or a vector by its components. It must last until the launch returns.
   static Argument value(const Value& value) { return {Kind::value, {.value = &value}}; }
   static Argument object(const Object& value) { return {Kind::object, {.object = value}}; }
+  static Argument tensor_map(const EncodedMap& value) {
+    return {Kind::tensor_map, {.tensor_map = value}};
+  }
 
   /// Describes a C++ value: a number, an enumerator, a pointer to device memory, a trivially
   /// copyable struct, or anything with a member `Argument kernel_argument()`, such as a `Buffer`
@@ -100,6 +110,7 @@ class Argument {
   const WideInteger& as_wide_integer() const { return value_.wide_integer; }
   const Value& as_value() const { return *value_.value; }
   const Object& as_object() const { return value_.object; }
+  const EncodedMap& as_tensor_map() const { return value_.tensor_map; }
 
  private:
   union Content {
@@ -111,6 +122,7 @@ class Argument {
     WideInteger wide_integer;
     const Value* value;
     Object object;
+    EncodedMap tensor_map;
   };
 
   Argument(Kind kind, const Content& value) : kind_(kind), value_(value) {}

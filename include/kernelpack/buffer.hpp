@@ -31,6 +31,14 @@ class Buffer {
   /// Gives a type to existing memory.
   explicit Buffer(Memory memory) : memory_(std::move(memory)) {}
 
+  /// `count` values with all bytes zero, which the host can reach too: see `Memory::pinned`.
+  static Buffer pinned(Device device, std::size_t count) {
+    return zeroed(Memory::pinned(device, detail::array_bytes(count, sizeof(T))));
+  }
+  static Buffer managed(Device device, std::size_t count) {
+    return zeroed(Memory::managed(device, detail::array_bytes(count, sizeof(T))));
+  }
+
   Device device() const { return memory_.device(); }
   std::size_t size() const { return memory_.size() / sizeof(T); }
   /// The address on the device.
@@ -59,6 +67,11 @@ class Buffer {
   Argument kernel_argument() const { return describe(data()); }
 
  private:
+  static Buffer zeroed(Memory memory) {
+    memory.fill(std::byte{0});
+    return Buffer(std::move(memory));
+  }
+
   template <class Element>
   Argument describe(Element* address) const {
     Argument::Pointer pointer = describe_pointer(address);

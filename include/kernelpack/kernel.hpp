@@ -7,6 +7,8 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <tuple>
+#include <utility>
 
 #include "kernelpack/argument.hpp"
 #include "kernelpack/device.hpp"
@@ -19,8 +21,8 @@ namespace detail {
 class LoadedKernel;
 }
 
-/// The extent of a grid or block. It is wide and signed, so that a launch can refuse a count that
-/// overflowed or went negative.
+/// The extent of a grid, cluster or block. It is wide and signed, so that a launch can refuse a
+/// count that overflowed or went negative.
 struct Dim3 {
   std::int64_t x = 1;
   std::int64_t y = 1;
@@ -49,6 +51,48 @@ struct LaunchConfig {
   std::optional<Stream> stream;
   /// All blocks run at once, so that the grid may synchronise.
   bool cooperative = false;
+  /// Blocks that run together and can reach each other's shared memory, from sm_90 on. The grid
+  /// still counts blocks. By default it is the kernel's `__cluster_dims__`, if it has any.
+  std::optional<Dim3> cluster = std::nullopt;
+  /// The kernel may start before the previous one on its stream has ended. It must call
+  /// `cudaGridDependencySynchronize()` before it touches what that one uses.
+  bool programmatic = false;
+  /// How much of a multiprocessor's shared memory to set aside, in percent. The rest is L1 cache.
+  std::optional<int> shared_carveout = std::nullopt;
+
+  /// A structured binding names the first five fields, however many follow them.
+  template <std::size_t index>
+  auto& get() {
+    return std::get<index>(std::tie(grid, block, shared_bytes, stream, cooperative));
+  }
+  template <std::size_t index>
+  const auto& get() const {
+    return std::get<index>(std::tie(grid, block, shared_bytes, stream, cooperative));
+  }
+};
+
+/// How much of a GPU a kernel can keep busy at once.
+struct Occupancy {
+  std::int64_t blocks_per_multiprocessor = 0;
+  /// On the whole GPU, which is the largest grid of a cooperative launch.
+  std::int64_t active_blocks = 0;
+  /// On the whole GPU, if the launch has clusters.
+  std::optional<std::int64_t> active_clusters;
+  /// Of the warps that the GPU can hold, from 0 to 1.
+  double fraction = 0;
+};
+
+/// What a block needs, for `Kernel::suggest_block`.
+struct BlockNeeds {
+  /// Its dynamic shared memory is `shared_bytes + threads * shared_bytes_per_thread`.
+  std::size_t shared_bytes = 0;
+  std::size_t shared_bytes_per_thread = 0;
+  std::int64_t most_threads = 1024;
+};
+
+struct BlockSuggestion {
+  std::int64_t block = 0;  ///< Threads.
+  std::int64_t grid = 0;   ///< The fewest such blocks that fill the device.
 };
 
 /// A kernel that is loaded on a device. It keeps its code alive, and any thread may launch it.
@@ -71,6 +115,12 @@ class Kernel {
   /// Like `launch`, for arguments that are only known at run time.
   void launch_with(const LaunchConfig& config, std::span<const Argument> arguments) const;
 
+  /// For the block, cluster and dynamic shared memory of `config`. Throws for the CPU.
+  Occupancy occupancy(const LaunchConfig& config) const;
+
+  /// The largest block that reaches the best occupancy.
+  BlockSuggestion suggest_block(const BlockNeeds& needs = {}) const;
+
  private:
   friend class Module;
   explicit Kernel(std::shared_ptr<const detail::LoadedKernel> loaded);
@@ -79,3 +129,10 @@ class Kernel {
 };
 
 }  // namespace kp
+
+template <>
+struct std::tuple_size<kp::LaunchConfig> : std::integral_constant<std::size_t, 5> {};
+
+template <std::size_t index>
+struct std::tuple_element<index, kp::LaunchConfig>
+    : std::remove_reference<decltype(std::declval<kp::LaunchConfig&>().get<index>())> {};

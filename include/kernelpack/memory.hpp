@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -9,6 +10,12 @@
 #include "kernelpack/stream.hpp"
 
 namespace kp {
+
+enum class MemoryKind : std::uint8_t {
+  device,   ///< The device's own, or borrowed.
+  pinned,   ///< The host's, locked in place so that a GPU can reach it.
+  managed,  ///< Moved by the driver to whichever of the host and a GPU touches it.
+};
 
 /// Bytes on a device. Copies refer to the same bytes, which are freed with the last of them.
 ///
@@ -23,11 +30,17 @@ class Memory {
   /// Allocates from the device's pool in the order of `stream`, and frees in that order too.
   Memory(const Stream& stream, std::size_t size);
 
+  /// These allocate memory that kernels on `device` and on the CPU can take. The host may use
+  /// `data()` too, once it has waited for them. For the CPU, both are ordinary memory.
+  static Memory pinned(Device device, std::size_t size);
+  static Memory managed(Device device, std::size_t size);
+
   /// Refers to memory from elsewhere. `owner`, if any, is kept for as long as this is.
   static Memory borrow(Device device, void* address, std::size_t size,
                        const std::shared_ptr<void>& owner = nullptr);
 
   Device device() const { return device_; }
+  MemoryKind kind() const { return kind_; }
   /// The address on the device.
   void* data() const { return data_.get(); }
   std::size_t size() const { return size_; }
@@ -53,11 +66,13 @@ class Memory {
   }
 
  private:
-  Memory(Device device, std::shared_ptr<void> data, std::size_t size);
+  Memory(Device device, std::shared_ptr<void> data, std::size_t size,
+         MemoryKind kind = MemoryKind::device);
 
   Device device_;
   std::shared_ptr<void> data_;
   std::size_t size_;
+  MemoryKind kind_;
 };
 
 namespace detail {

@@ -38,6 +38,10 @@ class NumbaKernel {
   /// Like `launch`, for arguments that are only known at run time.
   void launch_with(const LaunchConfig& config, std::span<const Value> arguments) const;
 
+  /// As for a `Kernel`. With several signatures, these answer for the most demanding.
+  Occupancy occupancy(const LaunchConfig& config) const;
+  BlockSuggestion suggest_block(const BlockNeeds& needs = {}) const;
+
  private:
   struct State;
   std::shared_ptr<const State> state_;

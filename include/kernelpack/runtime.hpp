@@ -12,5 +12,6 @@
 #include "kernelpack/pack_writer.hpp"
 #include "kernelpack/recorder.hpp"
 #include "kernelpack/stream.hpp"
+#include "kernelpack/tensor_map.hpp"
 #include "kernelpack/texture.hpp"
 #include "kernelpack/value.hpp"

@@ -60,18 +60,27 @@ void bind_kernels(nb::module_& module) {
           "launch",
           [](NamedKernel& self, const nb::args& arguments, MaybeExtents grid, MaybeExtents block,
              MaybeExtents dim, MaybeStream stream, MaybeDevice device, std::size_t shared_bytes,
-             bool cooperative, std::optional<bool> tiled) {
+             bool cooperative, std::optional<bool> tiled, MaybeExtents cluster, bool programmatic,
+             std::optional<int> shared_carveout) {
             launch(self,
                    {handle_of(grid), handle_of(block), handle_of(dim), handle_of(stream),
-                    handle_of(device), shared_bytes, cooperative, tiled},
+                    handle_of(device), shared_bytes, cooperative, tiled, handle_of(cluster),
+                    programmatic, shared_carveout},
                    items_of(arguments));
           },
           "arguments"_a, "grid"_a = nb::none(), "block"_a = nb::none(), "dim"_a = nb::none(),
           "stream"_a = nb::none(), "device"_a = nb::none(), "shared_bytes"_a = 0,
-          "cooperative"_a = false, "tiled"_a = nb::none(),
+          "cooperative"_a = false, "tiled"_a = nb::none(), "cluster"_a = nb::none(),
+          "programmatic"_a = false, "shared_carveout"_a = nb::none(),
           "Launches with a `grid` and `block`, or for a Warp kernel a `dim`.\n\n"
           "`cooperative` runs all blocks at once, so that the grid may synchronise. `tiled` says\n"
-          "whether `dim` counts blocks, as for `wp.launch_tiled`; by default the kernel tells.")
+          "whether `dim` counts blocks, as for `wp.launch_tiled`; by default the kernel tells.\n\n"
+          "`cluster` groups the grid's blocks, from sm_90 on. `programmatic` lets the kernel "
+          "start\n"
+          "before the previous one has ended, which it awaits with "
+          "cudaGridDependencySynchronize().\n"
+          "`shared_carveout` is the percentage of shared memory to set aside; the rest is L1 "
+          "cache.")
       .def(
           "backward",
           [](NamedKernel& self, const nb::sequence& arguments, const nb::sequence& adjoints,

@@ -39,6 +39,10 @@ Dim3 to_dim3(nb::handle extents, std::string_view what) {
   return {extent(0), extent(1), extent(2)};
 }
 
+std::optional<Dim3> to_cluster(nb::handle extents) {
+  return is_given(extents) ? std::optional(to_dim3(extents, "cluster")) : std::nullopt;
+}
+
 WarpDim to_warp_dim(nb::handle extents) {
   if (!is_sequence(extents)) {
     return to_count(extents, "dim");
@@ -83,7 +87,8 @@ nb::object reconcile_with_warp(NamedKernel& kernel, Device device, const LaunchR
 void launch_warp(const WarpKernel& kernel, const std::string& name, const LaunchRequest& request,
                  Operands& operands, std::size_t count, std::optional<Objects> adjoints) {
   if (!is_given(request.dim) || is_given(request.grid) || is_given(request.block) ||
-      request.shared_bytes != 0 || request.cooperative) {
+      request.shared_bytes != 0 || request.cooperative || is_given(request.cluster) ||
+      request.programmatic || request.shared_carveout) {
     fail(ErrorKind::invalid_argument,
          "{} is a Warp kernel. It takes a dim, and its grid, block and shared memory follow.",
          name);
@@ -112,8 +117,14 @@ void queue_launch(NamedKernel& kernel, Device device, const LaunchRequest& reque
          kernel.name());
   }
   const LaunchOrder order(request.stream, device, operands);
-  const LaunchConfig config{to_dim3(request.grid, "grid"), to_dim3(request.block, "block"),
-                            request.shared_bytes, order.stream(), request.cooperative};
+  const LaunchConfig config{.grid = to_dim3(request.grid, "grid"),
+                            .block = to_dim3(request.block, "block"),
+                            .shared_bytes = request.shared_bytes,
+                            .stream = order.stream(),
+                            .cooperative = request.cooperative,
+                            .cluster = to_cluster(request.cluster),
+                            .programmatic = request.programmatic,
+                            .shared_carveout = request.shared_carveout};
   if (const auto* cuda = std::get_if<Kernel>(&loaded)) {
     const auto arguments = operands.as_arguments(cuda->info(), kernel.record_checks());
     order.run([&] { cuda->launch_with(config, arguments); });

@@ -14,6 +14,9 @@ struct LaunchRequest {
   std::size_t shared_bytes = 0;
   bool cooperative = false;
   std::optional<bool> tiled;
+  nb::handle cluster;
+  bool programmatic = false;
+  std::optional<int> shared_carveout;
 };
 
 /// `adjoints` ask for a Warp kernel's backward kernel.

@@ -190,4 +190,20 @@ void NumbaKernel::launch_with(const LaunchConfig& config, std::span<const Value>
   overload->launch(config, std::move(encoded));
 }
 
+Occupancy NumbaKernel::occupancy(const LaunchConfig& config) const {
+  std::vector<Occupancy> answers;
+  for (const auto& overload : state_->overloads) {
+    answers.push_back(overload.kernel.occupancy(config));
+  }
+  return std::ranges::min(answers, {}, &Occupancy::active_blocks);
+}
+
+BlockSuggestion NumbaKernel::suggest_block(const BlockNeeds& needs) const {
+  std::vector<BlockSuggestion> answers;
+  for (const auto& overload : state_->overloads) {
+    answers.push_back(overload.kernel.suggest_block(needs));
+  }
+  return std::ranges::min(answers, {}, &BlockSuggestion::block);
+}
+
 }  // namespace kp

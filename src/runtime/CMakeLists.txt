@@ -10,8 +10,8 @@ add_library(kernelpack_runtime STATIC
   value.cpp value_shapes.cpp variable.cpp
   cpu/device.cpp cpu/heap.cpp
   cpu/device_texture.cpp cpu/texture.cpp ${executor} ${races}
-  cuda/code.cpp cuda/device.cpp cuda/driver.cpp cuda/foreign_context.cpp cuda/holding.cpp
-  cuda/texture.cpp cuda/unloading.cpp)
+  cuda/code.cpp cuda/device.cpp cuda/driver.cpp cuda/foreign_context.cpp cuda/function.cpp
+  cuda/holding.cpp cuda/texture.cpp cuda/unloading.cpp)
 add_library(kernelpack::runtime ALIAS kernelpack_runtime)
 target_link_libraries(kernelpack_runtime PUBLIC kernelpack_pack)
 

@@ -13,6 +13,7 @@
 
 #include "kernelpack/image.hpp"
 #include "kernelpack/kernel.hpp"
+#include "kernelpack/memory.hpp"
 
 namespace kp::detail {
 
@@ -55,12 +56,18 @@ class DeviceFunction {
     std::int64_t block_threads = 0;
     std::size_t dynamic_shared_bytes = 0;
     std::optional<Dim3> block;  ///< The only shape allowed, where the device does not check that.
+    bool has_clusters = false;
+    bool needs_cluster = false;   ///< Its `__cluster_dims__` leaves the shape to the launch.
+    std::optional<Dim3> cluster;  ///< The only shape allowed.
   };
 
   virtual ~DeviceFunction() = default;
   virtual Limits limits() const = 0;
   virtual void* handle() const = 0;
   virtual void launch(const Launch& launch) const = 0;
+  /// What these are given has been checked against the limits.
+  virtual Occupancy occupancy(const LaunchConfig& config) const = 0;
+  virtual BlockSuggestion suggest_block(const BlockNeeds& needs) const = 0;
 };
 
 /// An image that is loaded on a device.
@@ -84,6 +91,8 @@ class Backend {
 
   virtual Handle allocate(std::size_t size) = 0;
   virtual Handle allocate_pooled(std::size_t size, const Stream& stream) = 0;
+  /// Memory that the host can reach too.
+  virtual Handle allocate_shared(std::size_t size, MemoryKind /*kind*/) { return allocate(size); }
   /// Either side may be the host's memory, and one may be another GPU's.
   virtual void copy(CopySide to, CopySide from, void* stream) = 0;
   virtual void fill(void* to, std::byte value, std::size_t size, void* stream) = 0;

@@ -6,6 +6,7 @@
 #include "runtime/encoder.hpp"
 #include "runtime/loaded.hpp"
 #include "runtime/ordering.hpp"
+#include "runtime/shapes.hpp"
 #include "system/bytes.hpp"
 #include "system/text.hpp"
 
@@ -25,10 +26,6 @@ struct alignas(256) ArgumentStorage {
 bool lies_within(Dim3 shape, Dim3 largest) {
   return std::min({shape.x, shape.y, shape.z}) >= 1 && shape.x <= largest.x &&
          shape.y <= largest.y && shape.z <= largest.z;
-}
-
-std::string shape_text(Dim3 shape) {
-  return formatted("{},{},{}", shape.x, shape.y, shape.z);
 }
 
 }  // namespace
@@ -70,8 +67,7 @@ void LoadedKernel::check_config(const LaunchConfig& config) const {
          "Cannot launch {} with a block of {} threads: on {} it allows at most {}.", info_.name,
          threads, image_->device.id(), limits_.block_threads);
   }
-  if (limits_.block &&
-      !(lies_within(config.block, *limits_.block) && lies_within(*limits_.block, config.block))) {
+  if (limits_.block && !is_same_shape(config.block, *limits_.block)) {
     fail(ErrorKind::invalid_argument,
          "Cannot launch {} with a block of {}: its __block_size__ is {}.", info_.name,
          shape_text(config.block), shape_text(*limits_.block));
@@ -81,9 +77,81 @@ void LoadedKernel::check_config(const LaunchConfig& config) const {
          "Cannot launch {} with {} bytes of dynamic shared memory: on {} it allows at most {}.",
          info_.name, config.shared_bytes, image_->device.id(), limits_.dynamic_shared_bytes);
   }
+  if (config.shared_carveout && (*config.shared_carveout < 0 || *config.shared_carveout > 100)) {
+    fail(
+        ErrorKind::invalid_argument,
+        "Cannot launch {} with a shared-memory carve-out of {}: it is a percentage, from 0 to 100.",
+        info_.name, *config.shared_carveout);
+  }
+  if (config.cluster || limits_.needs_cluster) [[unlikely]] {
+    check_cluster(config);
+  }
   if (config.stream) {
     check_stream_device(*config.stream, image_->device, info_.name);
   }
+}
+
+/// How large a cluster may be depends on the whole launch, so only the device can check that.
+void LoadedKernel::check_cluster(const LaunchConfig& config) const {
+  if (!config.cluster) {
+    fail(ErrorKind::invalid_argument,
+         "Cannot launch {} without a cluster: its __cluster_dims__ leaves the shape to the launch.",
+         info_.name);
+  }
+  const Dim3 cluster = *config.cluster;
+  const Device device = image_->device;
+  const auto refuse = [&](ErrorKind kind, std::string_view reason) {
+    fail(kind, "Cannot launch {} with a cluster of {}: {}.", info_.name, shape_text(cluster),
+         reason);
+  };
+
+  if (std::min({cluster.x, cluster.y, cluster.z}) < 1) {
+    refuse(ErrorKind::invalid_argument, "it must be at least 1,1,1");
+  }
+  if (!limits_.has_clusters && !is_same_shape(cluster, {})) {
+    refuse(ErrorKind::unsupported,
+           formatted("thread block clusters need a GPU of sm_90 or later, and this is {}",
+                     device.is_gpu() ? device.target().name() : "the CPU"));
+  }
+  if (limits_.cluster && !is_same_shape(cluster, *limits_.cluster)) {
+    refuse(ErrorKind::invalid_argument, "its __cluster_dims__ is " + shape_text(*limits_.cluster));
+  }
+  require_whole_clusters(info_.name, config.grid, cluster);
+}
+
+Occupancy LoadedKernel::occupancy(LaunchConfig config) const {
+  // The grid has no bearing on the answer, so one cluster stands in for it.
+  if (!config.cluster) {
+    config.cluster = limits_.cluster;
+  }
+  config.grid =
+      config.cluster && lies_within(*config.cluster, largest_grid) ? *config.cluster : Dim3();
+  check_config(config);
+  return function_->occupancy(config);
+}
+
+BlockSuggestion LoadedKernel::suggest_block(BlockNeeds needs) const {
+  if (needs.most_threads < 1) {
+    fail(ErrorKind::invalid_argument, "No block of {} has at most {} threads.", info_.name,
+         needs.most_threads);
+  }
+  const std::size_t most_bytes = limits_.dynamic_shared_bytes;
+  if (needs.shared_bytes > most_bytes ||
+      needs.shared_bytes_per_thread > most_bytes - needs.shared_bytes) {
+    fail(ErrorKind::invalid_argument,
+         "No block of {} can have {} bytes of dynamic shared memory and {} for each thread: on {} "
+         "it "
+         "allows at most {}.",
+         info_.name, needs.shared_bytes, needs.shared_bytes_per_thread, image_->device.id(),
+         most_bytes);
+  }
+
+  needs.most_threads = std::min(needs.most_threads, limits_.block_threads);
+  if (needs.shared_bytes_per_thread != 0) {
+    const std::size_t fitting = (most_bytes - needs.shared_bytes) / needs.shared_bytes_per_thread;
+    needs.most_threads = std::min(needs.most_threads, static_cast<std::int64_t>(fitting));
+  }
+  return function_->suggest_block(needs);
 }
 
 void LoadedKernel::launch(const LaunchConfig& config, std::span<const Argument> arguments) const {
@@ -183,6 +251,14 @@ void* Kernel::handle() const {
 
 void Kernel::launch_with(const LaunchConfig& config, std::span<const Argument> arguments) const {
   loaded_->launch(config, arguments);
+}
+
+Occupancy Kernel::occupancy(const LaunchConfig& config) const {
+  return loaded_->occupancy(config);
+}
+
+BlockSuggestion Kernel::suggest_block(const BlockNeeds& needs) const {
+  return loaded_->suggest_block(needs);
 }
 
 }  // namespace kp

@@ -25,9 +25,12 @@ class LoadedKernel {
   const DeviceFunction& function() const { return *function_; }
 
   void launch(const LaunchConfig& config, std::span<const Argument> arguments) const;
+  Occupancy occupancy(LaunchConfig config) const;
+  BlockSuggestion suggest_block(BlockNeeds needs) const;
 
  private:
   void check_config(const LaunchConfig& config) const;
+  void check_cluster(const LaunchConfig& config) const;
   void launch_using(const LaunchConfig& config, std::span<const Argument> arguments,
                     std::byte* storage, void** values) const;
   /// Goes on from the `first` argument that is not quickly converted: a `Value`, an object to

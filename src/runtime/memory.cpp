@@ -38,6 +38,10 @@ Device copier(const Memory& to, const Memory& from) {
   return to.device().is_gpu() ? to.device() : from.device();
 }
 
+detail::Handle allocate_shared(Device device, std::size_t size, MemoryKind kind) {
+  return size == 0 ? nullptr : Backend::of(device).allocate_shared(size, kind);
+}
+
 }  // namespace
 
 std::size_t detail::array_bytes(std::size_t count, std::size_t element_size) {
@@ -49,8 +53,8 @@ std::size_t detail::array_bytes(std::size_t count, std::size_t element_size) {
   return bytes;
 }
 
-Memory::Memory(Device device, std::shared_ptr<void> data, std::size_t size)
-    : device_(device), data_(std::move(data)), size_(size) {}
+Memory::Memory(Device device, std::shared_ptr<void> data, std::size_t size, MemoryKind kind)
+    : device_(device), data_(std::move(data)), size_(size), kind_(kind) {}
 
 Memory::Memory(Device device, std::size_t size)
     : Memory(device, size == 0 ? nullptr : Backend::of(device).allocate(size), size) {}
@@ -59,6 +63,14 @@ Memory::Memory(const Stream& stream, std::size_t size)
     : Memory(stream.device(),
              size == 0 ? nullptr : Backend::of(stream.device()).allocate_pooled(size, stream),
              size) {}
+
+Memory Memory::pinned(Device device, std::size_t size) {
+  return {device, allocate_shared(device, size, MemoryKind::pinned), size, MemoryKind::pinned};
+}
+
+Memory Memory::managed(Device device, std::size_t size) {
+  return {device, allocate_shared(device, size, MemoryKind::managed), size, MemoryKind::managed};
+}
 
 Memory Memory::borrow(Device device, void* address, std::size_t size,
                       const std::shared_ptr<void>& owner) {
@@ -70,7 +82,7 @@ Memory Memory::slice(std::size_t offset, std::size_t size) const {
     fail(ErrorKind::invalid_argument, "{} bytes from offset {} do not lie within {} bytes.", size,
          offset, size_);
   }
-  return borrow(device_, static_cast<std::byte*>(data()) + offset, size, data_);
+  return {device_, {data_, static_cast<std::byte*>(data()) + offset}, size, kind_};
 }
 
 void Memory::write(std::span<const std::byte> host, const Stream& stream) const {

@@ -7,6 +7,7 @@
 #include "runtime/backend.hpp"
 #include "runtime/cpu/executor.hpp"
 #include "runtime/cpu/heap.hpp"
+#include "runtime/shapes.hpp"
 #include "system/text.hpp"
 
 namespace kp::cpu {
@@ -72,6 +73,19 @@ class CpuFunction final : public detail::DeviceFunction {
     cpu::launch(kernel_, to_shape(config.grid), to_shape(config.block), config.shared_bytes,
                 launch.values,
                 kernel_.checked() ? reachable_memory(launch.arguments) : std::vector<Extent>());
+  }
+
+  Occupancy occupancy(const LaunchConfig& /*config*/) const override {
+    fail(ErrorKind::unsupported,
+         "The CPU has no occupancy: each of its threads runs one block at a time.");
+  }
+
+  /// With no occupancy to go by, this is a usual size, so that one program serves on both devices.
+  BlockSuggestion suggest_block(const BlockNeeds& needs) const override {
+    constexpr std::int64_t usual_block = 256;
+    const std::int64_t block =
+        limits_.block ? volume_of(*limits_.block) : std::min(usual_block, needs.most_threads);
+    return {.block = block, .grid = thread_count()};
   }
 
  private:

@@ -1,76 +1,14 @@
 #include "runtime/cuda/code.hpp"
 
 #include <array>
-#include <mutex>
 
 #include "binary/symbols.hpp"
-#include "runtime/cuda/holding.hpp"
+#include "runtime/cuda/function.hpp"
 #include "runtime/cuda/unloading.hpp"
 #include "system/text.hpp"
 
 namespace kp::cuda {
 namespace {
-
-class CudaFunction final : public detail::DeviceFunction {
- public:
-  CudaFunction(const Context& context, detail::Handle module, const KernelInfo& kernel)
-      : context_(context), module_(std::move(module)), action_("launch " + kernel.name) {
-    const RelaxedScope api(context_);
-    const std::string action = "load the kernel " + kernel.name;
-    check(api->get_function(&handle_, module_.get(), kernel.lowered_name.c_str()), action);
-    const auto attribute = [&](FunctionAttribute which) {
-      int value = 0;
-      check(api->get_function_attribute(&value, which, handle_), action);
-      return value;
-    };
-    limits_.block_threads = attribute(FunctionAttribute::max_block_threads);
-    limits_.dynamic_shared_bytes =
-        device_attribute(context_.device, DeviceAttribute::shared_bytes_with_opt_in) -
-        attribute(FunctionAttribute::static_shared_bytes);
-    default_shared_bytes_ = attribute(FunctionAttribute::max_dynamic_shared_bytes);
-  }
-
-  Limits limits() const override { return limits_; }
-  void* handle() const override { return handle_; }
-
-  void launch(const detail::Launch& launch) const override {
-    const auto& [grid, block, shared_bytes, stream, cooperative] = launch.config;
-    const ContextScope api(context_);
-    if (shared_bytes > default_shared_bytes_) {
-      allow_all_shared_memory();
-    }
-    void* queue = stream ? stream->handle() : nullptr;
-    check(cooperative ? api->launch_cooperative(handle_, grid.x, grid.y, grid.z, block.x, block.y,
-                                                block.z, shared_bytes, queue, launch.values)
-                      : api->launch(handle_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                                    shared_bytes, queue, launch.values, nullptr),
-          action_);
-
-    // A graph does not keep the code of its kernels. The default stream is never captured.
-    if (queue != nullptr && capture_of(*context_.api, queue) == detail::Capture::active) {
-      hold(context_, queue, module_);
-    }
-  }
-
- private:
-  /// Asks for the most there is, once, so that threads with different needs cannot race.
-  void allow_all_shared_memory() const {
-    std::call_once(opted_in_, [&] {
-      check(
-          context_.api->set_function_attribute(handle_, FunctionAttribute::max_dynamic_shared_bytes,
-                                               static_cast<int>(limits_.dynamic_shared_bytes)),
-          action_);
-    });
-  }
-
-  const Context& context_;
-  detail::Handle module_;
-  std::string action_;
-  void* handle_ = nullptr;
-  Limits limits_;
-  std::size_t default_shared_bytes_ = 0;
-  mutable std::once_flag opted_in_;
-};
 
 /// The driver's codes for faults in an image are in the two and three hundreds, and each release
 /// adds some. After those, another image of the module may still load.
@@ -138,7 +76,7 @@ class CudaCode final : public detail::DeviceCode {
       : context_(context), module_(load_module(context, image)) {}
 
   std::unique_ptr<detail::DeviceFunction> function(const KernelInfo& kernel) const override {
-    return std::make_unique<CudaFunction>(context_, module_, kernel);
+    return load_function(context_, module_, kernel);
   }
 
   std::span<std::byte> variable(const VariableInfo& variable) const override {

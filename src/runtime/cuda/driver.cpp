@@ -35,6 +35,16 @@ std::string_view hint_for(Result result) {
 
 }  // namespace
 
+SharedLibrary::Function Driver::look_up(const char* symbol, std::string_view action) const {
+  void* address = library.find(symbol);
+  if (address == nullptr) {
+    fail(ErrorKind::unsupported,
+         "Cannot {}: this driver, which supports CUDA {}, lacks {}. Update it.", action, version(),
+         symbol);
+  }
+  return {address};
+}
+
 std::string Driver::version() const {
   int number = 0;
   get_version(&number);

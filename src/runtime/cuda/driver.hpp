@@ -26,9 +26,12 @@ enum Result : int {
   not_ready = 600,
   not_supported = 801,
   implicit_capture = 906,
+  invalid_cluster_size = 912,
 };
 
 enum class DeviceAttribute : int {
+  multiprocessors = 16,
+  multiprocessor_threads = 39,
   capability_major = 75,
   capability_minor = 76,
   shared_bytes_with_opt_in = 97,
@@ -38,7 +41,29 @@ enum class DeviceAttribute : int {
 enum class FunctionAttribute : int {
   max_block_threads = 0,
   static_shared_bytes = 1,
+  virtual_architecture = 5,
   max_dynamic_shared_bytes = 8,
+  cluster_must_be_set = 10,
+  cluster_width = 11,
+  cluster_height = 12,
+  cluster_depth = 13,
+  allows_large_clusters = 14,
+};
+
+struct LaunchAttribute {
+  enum class Id : int { cooperative = 2, cluster = 4, programmatic = 6, shared_carveout = 14 };
+
+  Id id{};
+  alignas(8) unsigned value[16]{};  ///< A union, of which ours are all made of 32-bit numbers.
+};
+
+struct ExtendedLaunch {
+  unsigned grid[3]{};
+  unsigned block[3]{};
+  unsigned shared_bytes = 0;
+  void* stream = nullptr;
+  const LaunchAttribute* attributes = nullptr;
+  unsigned attribute_count = 0;
 };
 
 enum class JitOption : int {
@@ -56,7 +81,19 @@ enum class JitOption : int {
 
 enum class JitInput : int { cubin, ptx, fatbin, object, library };
 
-enum class PointerAttribute : int { context = 1, device = 9 };
+enum class PointerAttribute : int {
+  context = 1,
+  memory_type = 2,
+  device_address = 3,
+  is_managed = 8,
+  device = 9
+};
+
+enum class MemoryType : int { host = 1, device, array };
+
+/// Pinned memory that every context can reach, and managed memory that every stream can.
+inline constexpr unsigned portable_and_mapped = 3;
+inline constexpr unsigned attach_globally = 1;
 
 enum class CaptureStatus : int { none, active, invalidated };
 
@@ -137,6 +174,8 @@ struct Driver {
                    void*, void**, void**) = library["cuLaunchKernel"];
   Result (*launch_cooperative)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                                unsigned, void*, void**) = library["cuLaunchCooperativeKernel"];
+  /// Null before CUDA 11.8.
+  Result (*launch_extended)(const ExtendedLaunch*, void*, void**, void**) = SharedLibrary::Function{library.find("cuLaunchKernelEx")};
 
   Result (*create_link)(unsigned, JitOption*, void**, void**) = library["cuLinkCreate_v2"];
   Result (*add_to_link)(void*, JitInput, const void*, std::size_t, const char*, unsigned,
@@ -144,6 +183,9 @@ struct Driver {
   Result (*complete_link)(void*, void**, std::size_t*) = library["cuLinkComplete"];
   Result (*destroy_link)(void*) = library["cuLinkDestroy"];
   // clang-format on
+
+  /// For a function that ordinary launches do without, and that an older driver may lack.
+  SharedLibrary::Function look_up(const char* symbol, std::string_view action) const;
 
   /// The newest CUDA that it supports: "13.0".
   std::string version() const;

@@ -50,8 +50,6 @@ struct TextureDescription {
   int reserved[12]{};
 };
 
-enum class MemoryType : int { host = 1, device, array };
-
 /// The source or the target of a 3-D copy. Its type says which address counts.
 struct CopyEnd {
   std::size_t origin_and_level[4]{};
