@@ -52,12 +52,8 @@ def make_launchers(device):
     return launchers, y
 
 
-def main():
-    device = kp.Device.best()
-    if not device.is_gpu or not all(map(importlib.util.find_spec, ("cupy", "cuda"))):
-        print("Launches from Python: skipped, since they need a GPU, CuPy and cuda.core.")
-        return
-    launchers, y = make_launchers(device)
+def median_times(launchers, device):
+    """The microseconds of one call of each. They take turns, so that drift falls on all alike."""
     times = {name: [] for name in launchers}
     for _ in range(ROUNDS):
         for name, launch in launchers.items():
@@ -66,10 +62,19 @@ def main():
                 launch()
             times[name].append(1e6 * (time.perf_counter() - start) / BATCH)
             device.synchronize()
+    return {name: statistics.median(taken) for name, taken in times.items()}
+
+
+def main():
+    device = kp.Device.best()
+    if not device.is_gpu or not all(map(importlib.util.find_spec, ("cupy", "cuda"))):
+        print("Launches from Python: skipped, since they need a GPU, CuPy and cuda.core.")
+        return
+    launchers, y = make_launchers(device)
+    medians = median_times(launchers, device)
     if y[0] != ROUNDS * BATCH * len(launchers):
         raise SystemExit("Some launches did not run.")
 
-    medians = {name: statistics.median(taken) for name, taken in times.items()}
     best_peer = min(medians["CuPy"], medians["cuda.core"])
     print(f"A launch from Python on {device.name} (target: at most 1 of the quicker peer)")
     for name, median in medians.items():

@@ -72,6 +72,8 @@ class Argument {
   struct EncodedMap {
     const std::byte* data;
     Device device;
+    /// The bytes that its array spans, unless it is read-only. This must last as long.
+    const Pointer* stored_to = nullptr;
   };
 
   /// Numbers are converted to the parameter's type, or refused if the value would change by more

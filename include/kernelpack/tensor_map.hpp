@@ -62,7 +62,7 @@ class TensorMap {
   /// The `CUtensorMap`, for a kernel that reads it from memory. That keeps nothing alive.
   std::span<const std::byte, size> bytes() const;
 
-  Argument kernel_argument() const { return Argument::tensor_map({bytes().data(), device()}); }
+  Argument kernel_argument() const;
 
  private:
   struct State;

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from kernelpack import _arrays
 from kernelpack._core import (
+    BlockSuggestion as BlockSuggestion,
     BuiltImage as BuiltImage,
     CacheStats as CacheStats,
     Component as Component,
@@ -27,6 +28,7 @@ from kernelpack._core import (
     Memory as Memory,
     Module as Module,
     ModuleDefinition as ModuleDefinition,
+    Occupancy as Occupancy,
     OptionInfo as OptionInfo,
     Pack as Pack,
     PackWriter as PackWriter,
@@ -42,6 +44,7 @@ from kernelpack._core import (
     Source as Source,
     Stream as Stream,
     Surface as Surface,
+    TensorMap as TensorMap,
     Texture as Texture,
     Variable as Variable,
     VariableInfo as VariableInfo,

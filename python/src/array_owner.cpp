@@ -12,6 +12,9 @@ ArrayOwner ArrayOwner::on_stream(Kind kind, void* stream) {
 }
 
 void ArrayOwner::before(const Stream& own) const {
+  if (kind == Kind::host) {
+    return;
+  }
   if (kind == Kind::foreign_context) {
     if (handle == cuda::primary_context(own.device().index()).handle) {
       detail::require_running(own, "wait for an array whose stream is unknown");
@@ -23,7 +26,7 @@ void ArrayOwner::before(const Stream& own) const {
 }
 
 void ArrayOwner::after(const Stream& own) const {
-  if (kind != Kind::hidden_stream && kind != Kind::foreign_context) {
+  if (names_stream() || kind == Kind::unstated) {
     detail::order_after(own, Stream::borrow(own.device(), handle));
   } else if (!detail::is_captured(own)) {
     own.synchronize();

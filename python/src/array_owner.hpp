@@ -18,6 +18,7 @@ struct ArrayOwner {
     /// that. Nothing can make it wait in turn, so the host has to.
     hidden_stream,
     foreign_context,  ///< Any stream of a context of its own, as PyCUDA has one.
+    host,  ///< The array is a pinned or managed one of the host's, whose work is in no stream.
   };
 
   Kind kind = Kind::unstated;

@@ -29,6 +29,7 @@ using Objects = std::span<PyObject* const>;
 void bind_diagnostics(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_textures(nb::module_& module);
+void bind_tensor_maps(nb::module_& module);
 void bind_images(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_modules(nb::module_& module);

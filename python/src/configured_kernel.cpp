@@ -13,7 +13,8 @@ namespace {
 struct ConfiguredKernel {
   PyObject head;
   vectorcallfunc call;
-  NamedKernel* kernel;
+  SubscriptedLaunch launch;
+  void* kernel;
   PyObject* owner;  ///< Of `kernel`.
   PyObject* subscript;
 };
@@ -26,7 +27,7 @@ PyObject* call_configured(PyObject* self, PyObject* const* arguments, std::size_
            "A kernel's arguments go by position. Kernel.launch takes the launch's keywords.");
     }
     const auto* configured = reinterpret_cast<ConfiguredKernel*>(self);
-    launch_subscripted(*configured->kernel, configured->subscript,
+    configured->launch(configured->kernel, configured->subscript,
                        Objects(arguments, PyVectorcall_NARGS(count)));
     Py_RETURN_NONE;
   } catch (...) {
@@ -67,17 +68,26 @@ PyTypeObject* make_configured_type() {
 
 }  // namespace
 
-nb::object configure(nb::pointer_and_handle<NamedKernel> kernel, nb::handle subscript) {
+nb::object configure_with(nb::handle owner, void* self, SubscriptedLaunch launch,
+                          nb::handle subscript) {
   static PyTypeObject* const type = make_configured_type();
   auto* configured = PyObject_New(ConfiguredKernel, type);
   if (configured == nullptr) {
     throw nb::python_error();
   }
   configured->call = call_configured;
-  configured->kernel = kernel.p;
-  configured->owner = kernel.h.inc_ref().ptr();
+  configured->launch = launch;
+  configured->kernel = self;
+  configured->owner = owner.inc_ref().ptr();
   configured->subscript = subscript.inc_ref().ptr();
   return nb::steal(&configured->head);
+}
+
+nb::object configure(nb::pointer_and_handle<NamedKernel> kernel, nb::handle subscript) {
+  const auto launch = [](void* self, nb::handle shape, Objects arguments) {
+    launch_subscripted(*static_cast<NamedKernel*>(self), shape, arguments);
+  };
+  return configure_with(kernel.h, kernel.p, launch, subscript);
 }
 
 }  // namespace kp::python

@@ -1,11 +1,14 @@
 // Devices, and the streams, events and memory on them.
 
+#include <nanobind/ndarray.h>
+
 #include "binding.hpp"
 #include "host_buffer.hpp"
 #include "kernelpack/memory.hpp"
 #include "kernelpack/pack.hpp"
 #include "kernelpack/variable.hpp"
 #include "operands.hpp"
+#include "runtime/ordering.hpp"
 
 namespace kp::python {
 namespace {
@@ -126,6 +129,26 @@ nb::object read_memory(const Memory& memory, nb::object out) {
   return out;
 }
 
+/// In the order of `MemoryKind`.
+constexpr const char* memory_kind_names[] = {"device", "pinned", "managed"};
+
+nb::object view_on_host(nb::pointer_and_handle<Memory> memory) {
+  const Device device = memory.p->device();
+  if (device.is_gpu() && memory.p->kind() == MemoryKind::device) {
+    fail(ErrorKind::invalid_argument,
+         "The host cannot reach this memory of {}. Use read(), or allocate with Memory.pinned or "
+         "Memory.managed.",
+         device.id());
+  }
+  without_gil([&] {
+    detail::require_running(Stream::default_on(device), "wait for memory");
+    device.synchronize();
+  });
+
+  using Bytes = nb::ndarray<nb::memview, std::uint8_t, nb::ndim<1>>;
+  return Bytes(memory.p->data(), {memory.p->size()}, memory.h).cast();
+}
+
 /// A buffer is copied as it is, and anything else is converted to the variable's type.
 void write_variable(const Variable& variable, nb::handle data) {
   PyObject* object = data.ptr();
@@ -167,7 +190,28 @@ void bind_memory(nb::module_& module) {
             return Memory::borrow(to_device(device), reinterpret_cast<void*>(address), size);
           },
           "device"_a, "address"_a, "size"_a, "Refers to memory that the caller keeps alive.")
+      .def_static(
+          "pinned",
+          [](const DeviceLike& device, std::size_t size) {
+            return Memory::pinned(to_device(device), size);
+          },
+          "device"_a, "size"_a,
+          "Allocates memory of the host's that kernels on `device` can take too.")
+      .def_static(
+          "managed",
+          [](const DeviceLike& device, std::size_t size) {
+            return Memory::managed(to_device(device), size);
+          },
+          "device"_a, "size"_a,
+          "Allocates memory that moves to whichever of the host and `device` touches it.")
       .def_prop_ro("device", &Memory::device)
+      .def_prop_ro(
+          "kind",
+          [](const Memory& self) { return memory_kind_names[static_cast<int>(self.kind())]; },
+          "'device', 'pinned' or 'managed'.")
+      .def("host_view", view_on_host, nb::sig("def host_view(self) -> memoryview"),
+           "Waits for the device, and gives the bytes in place, as `numpy.frombuffer` takes them.\n"
+           "On a GPU they must be pinned or managed. The view keeps them alive.")
       .def_prop_ro("address", [](const Memory& self) { return as_number(self.data()); })
       .def_prop_ro("size", &Memory::size)
       .def("slice", &Memory::slice, "offset"_a, "size"_a, "A part, which keeps the whole alive.")
@@ -185,6 +229,7 @@ void bind_memory(nb::module_& module) {
             without_gil([&] { self.fill(std::byte{byte}); });
           },
           "byte"_a);
+  register_as_no_array(nb::type<Memory>());
 
   nb::class_<Variable>(module, "Variable",
                        "A module's `__device__` or `__constant__` variable, on one device.")

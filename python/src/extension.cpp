@@ -9,6 +9,7 @@ NB_MODULE(_core, module) {
   bind_diagnostics(module);
   bind_devices(module);
   bind_textures(module);
+  bind_tensor_maps(module);
   bind_images(module);
   bind_kernels(module);
   bind_modules(module);

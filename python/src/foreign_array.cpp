@@ -96,6 +96,10 @@ void register_array_reader(nb::handle type, ArrayReader reader) {
   type_readers().push_back({type.inc_ref().ptr(), reader});
 }
 
+void register_as_no_array(nb::handle type) {
+  register_array_reader(type, [](nb::handle, ArrayScope&, ForeignArray&) { return false; });
+}
+
 bool read_array(nb::handle object, ArrayScope& scope, ForeignArray& array) {
   constexpr std::size_t most_remembered = 64;
   const auto known = std::ranges::find(type_readers(), object.type().ptr(), &TypeReader::type);

@@ -41,6 +41,9 @@ using ArrayReader = bool (*)(nb::handle object, ArrayScope& scope, ForeignArray&
 /// Makes launches read objects of exactly this type with `reader`, and not through a protocol.
 void register_array_reader(nb::handle type, ArrayReader reader);
 
+/// Spares launches the search for a protocol, on objects of exactly this type.
+void register_as_no_array(nb::handle type);
+
 /// Reads anything with the buffer protocol, DLPack, `__cuda_array_interface__` or
 /// `__array_interface__`. A NumPy scalar is a read-only array of no dimensions.
 bool read_array(nb::handle object, ArrayScope& scope, ForeignArray& array);

@@ -42,9 +42,61 @@ std::vector<std::string> declarations_of(NamedKernel& kernel, MaybeDevice device
       loaded_on(kernel, device));
 }
 
+/// Puts `question` to a CUDA C++ or Numba kernel.
+template <class Question>
+auto ask_about_blocks(NamedKernel& kernel, MaybeDevice device, const Question& question) {
+  const NamedKernel::Loaded& loaded = loaded_on(kernel, device);
+  if (std::holds_alternative<WarpKernel>(loaded)) {
+    fail(ErrorKind::unsupported, "{} is a Warp kernel, whose block was fixed when it was built.",
+         kernel.name());
+  }
+  const auto* cuda = std::get_if<Kernel>(&loaded);
+  return without_gil(
+      [&] { return cuda != nullptr ? question(*cuda) : question(std::get<NumbaKernel>(loaded)); });
+}
+
+Occupancy occupancy_of(NamedKernel& kernel, const ExtentsLike& block, std::size_t shared_bytes,
+                       MaybeExtents cluster, MaybeDevice device) {
+  const LaunchConfig config{.block = to_dim3(block, "block"),
+                            .shared_bytes = shared_bytes,
+                            .cluster = to_cluster(handle_of(cluster))};
+  return ask_about_blocks(kernel, device,
+                          [&](const auto& loaded) { return loaded.occupancy(config); });
+}
+
+BlockSuggestion suggest_block_for(NamedKernel& kernel, std::size_t shared_bytes,
+                                  std::size_t shared_bytes_per_thread, std::int64_t most_threads,
+                                  MaybeDevice device) {
+  const BlockNeeds needs{shared_bytes, shared_bytes_per_thread, most_threads};
+  return ask_about_blocks(kernel, device,
+                          [&](const auto& loaded) { return loaded.suggest_block(needs); });
+}
+
+void bind_occupancy(nb::module_& module) {
+  nb::class_<Occupancy>(module, "Occupancy", "How much of a GPU a kernel can keep busy at once.")
+      .def_ro("blocks_per_multiprocessor", &Occupancy::blocks_per_multiprocessor)
+      .def_ro("active_blocks", &Occupancy::active_blocks,
+              "On the whole GPU, which is the largest grid of a cooperative launch.")
+      .def_ro("active_clusters", &Occupancy::active_clusters,
+              "On the whole GPU, if the launch has clusters.")
+      .def_ro("fraction", &Occupancy::fraction, "Of the warps that the GPU can hold, from 0 to 1.")
+      .def("__repr__", [](const Occupancy& self) {
+        return formatted("<Occupancy {:.0f}%, {}>", 100 * self.fraction,
+                         counted(self.active_blocks, "active block"));
+      });
+
+  nb::class_<BlockSuggestion>(module, "BlockSuggestion")
+      .def_ro("block", &BlockSuggestion::block, "Threads.")
+      .def_ro("grid", &BlockSuggestion::grid, "The fewest such blocks that fill the device.")
+      .def("__repr__", [](const BlockSuggestion& self) {
+        return formatted("<BlockSuggestion block={}, grid={}>", self.block, self.grid);
+      });
+}
+
 }  // namespace
 
 void bind_kernels(nb::module_& module) {
+  bind_occupancy(module);
   nb::class_<NamedKernel>(
       module, "Kernel",
       "A kernel from CUDA C++, Warp or Numba. Every launch is checked against its signature.\n\n"
@@ -96,6 +148,14 @@ void bind_kernels(nb::module_& module) {
           "arguments"_a, "adjoints"_a, nb::kw_only(), "dim"_a, "stream"_a = nb::none(),
           "device"_a = nb::none(), "tiled"_a = nb::none(),
           "Runs a Warp kernel backward. Each argument has an adjoint, or None for no gradient.")
+      .def("occupancy", occupancy_of, "block"_a, nb::kw_only(), "shared_bytes"_a = 0,
+           "cluster"_a = nb::none(), "device"_a = nb::none(),
+           "How much of a GPU such blocks can keep busy. The CPU has no occupancy.")
+      .def("suggest_block", suggest_block_for, nb::kw_only(), "shared_bytes"_a = 0,
+           "shared_bytes_per_thread"_a = 0, "most_threads"_a = BlockNeeds().most_threads,
+           "device"_a = nb::none(),
+           "The largest block that reaches the best occupancy, with dynamic shared memory of\n"
+           "`shared_bytes + threads * shared_bytes_per_thread`.")
       .def("declarations", declarations_of, "device"_a = nb::none(),
            "Its signature as text; a generic Warp kernel has one for each overload.")
       .def(

@@ -25,24 +25,6 @@ bool is_sequence(nb::handle object) {
   return PyTuple_Check(object.ptr()) || PyList_Check(object.ptr());
 }
 
-Dim3 to_dim3(nb::handle extents, std::string_view what) {
-  if (!is_sequence(extents)) {
-    return to_count(extents, what);
-  }
-  const std::size_t size = nb::len(extents);
-  if (size < 1 || size > 3) {
-    fail(ErrorKind::invalid_argument, "The {} has 1 to 3 extents, not {}.", what, size);
-  }
-  const auto extent = [&](std::size_t axis) {
-    return axis < size ? to_count(extents[axis], what) : 1;
-  };
-  return {extent(0), extent(1), extent(2)};
-}
-
-std::optional<Dim3> to_cluster(nb::handle extents) {
-  return is_given(extents) ? std::optional(to_dim3(extents, "cluster")) : std::nullopt;
-}
-
 WarpDim to_warp_dim(nb::handle extents) {
   if (!is_sequence(extents)) {
     return to_count(extents, "dim");
@@ -52,19 +34,6 @@ WarpDim to_warp_dim(nb::handle extents) {
     dim.extents.push_back(to_count(extent, "dim"));
   }
   return dim;
-}
-
-Device choose_device(NamedKernel& kernel, const LaunchRequest& request, const Operands& operands) {
-  if (is_given(request.device)) {
-    return to_device(request.device);
-  }
-  if (const auto bound = kernel.bound_device()) {
-    return *bound;
-  }
-  if (is_given(request.stream) && nb::isinstance<Stream>(request.stream)) {
-    return nb::cast<const Stream&>(request.stream).device();
-  }
-  return operands.device() ? *operands.device() : kernel.default_device();
 }
 
 /// Warp's tapes and captures do not see a launch of ours. This refuses one that they would miss,
@@ -87,11 +56,17 @@ nb::object reconcile_with_warp(NamedKernel& kernel, Device device, const LaunchR
 void launch_warp(const WarpKernel& kernel, const std::string& name, const LaunchRequest& request,
                  Operands& operands, std::size_t count, std::optional<Objects> adjoints) {
   if (!is_given(request.dim) || is_given(request.grid) || is_given(request.block) ||
-      request.shared_bytes != 0 || request.cooperative || is_given(request.cluster) ||
-      request.programmatic || request.shared_carveout) {
+      request.shared_bytes != 0 || request.cooperative) {
     fail(ErrorKind::invalid_argument,
          "{} is a Warp kernel. It takes a dim, and its grid, block and shared memory follow.",
          name);
+  }
+  if (is_given(request.cluster) || request.programmatic || request.shared_carveout) {
+    fail(
+        ErrorKind::invalid_argument,
+        "{} is a Warp kernel, which takes no cluster, programmatic or shared_carveout. Its cluster "
+        "is the cluster_dim that it was built with.",
+        name);
   }
   const LaunchOrder order(request.stream, kernel.device(), operands);
   const WarpLaunch config{to_warp_dim(request.dim), order.stream(), request.tiled};
@@ -104,57 +79,63 @@ void launch_warp(const WarpKernel& kernel, const std::string& name, const Launch
   }
 }
 
-void queue_launch(NamedKernel& kernel, Device device, const LaunchRequest& request,
-                  Operands& operands, std::size_t count, std::optional<Objects> adjoints) {
-  const NamedKernel::Loaded& loaded = kernel.on(device);
-  if (const auto* warp = std::get_if<WarpKernel>(&loaded)) {
-    return launch_warp(*warp, kernel.name(), request, operands, count, adjoints);
+/// A backward kernel writes only its adjoints, which follow the `count` arguments.
+void note_writes(NamedKernel& kernel, Device device, const Operands& operands, std::size_t count,
+                 bool is_backward) {
+  if (!operands.tracks_writes()) {
+    return;
   }
+  const std::vector<bool>& written = kernel.written_parameters(device);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (is_backward || written[i]) {
+      operands.note_write(is_backward ? count + i : i);
+    }
+  }
+  operands.note_writes_through_maps();
+}
+
+/// For a CUDA C++ or Numba kernel. The stream of `config` is set here.
+void launch_on_grid(NamedKernel& kernel, Device device, LaunchConfig& config, nb::handle stream,
+                    Operands& operands) {
+  const NamedKernel::Loaded& loaded = kernel.on(device);
+  const LaunchOrder order(stream, device, operands);
+  config.stream = order.stream();
+
+  if (const auto* cuda = std::get_if<Kernel>(&loaded)) {
+    const auto arguments = operands.as_arguments(cuda->info(), kernel.record_checks());
+    order.run([&] { cuda->launch_with(config, arguments); });
+  } else {
+    const std::vector<Value> values = operands.as_values(0, operands.count());
+    order.run([&] { std::get<NumbaKernel>(loaded).launch_with(config, values); });
+  }
+  note_writes(kernel, device, operands, operands.count(), /*is_backward=*/false);
+}
+
+void launch_loaded(NamedKernel& kernel, Device device, LaunchRequest& request, Operands& operands,
+                   Objects arguments, std::optional<Objects> adjoints) {
+  if (const auto* warp = std::get_if<WarpKernel>(&kernel.on(device))) {
+    const nb::object stream =
+        reconcile_with_warp(kernel, device, request, adjoints ? Objects() : arguments);
+    request.stream = stream;
+    launch_warp(*warp, kernel.name(), request, operands, arguments.size(), adjoints);
+    note_writes(kernel, device, operands, arguments.size(), adjoints.has_value());
+    return;
+  }
+
   if (!is_given(request.grid) || !is_given(request.block) || is_given(request.dim) ||
       request.tiled) {
     fail(ErrorKind::invalid_argument,
          "{0} is no Warp kernel, so it takes a grid and a block: {0}[grid, block](...).",
          kernel.name());
   }
-  const LaunchOrder order(request.stream, device, operands);
-  const LaunchConfig config{.grid = to_dim3(request.grid, "grid"),
-                            .block = to_dim3(request.block, "block"),
-                            .shared_bytes = request.shared_bytes,
-                            .stream = order.stream(),
-                            .cooperative = request.cooperative,
-                            .cluster = to_cluster(request.cluster),
-                            .programmatic = request.programmatic,
-                            .shared_carveout = request.shared_carveout};
-  if (const auto* cuda = std::get_if<Kernel>(&loaded)) {
-    const auto arguments = operands.as_arguments(cuda->info(), kernel.record_checks());
-    order.run([&] { cuda->launch_with(config, arguments); });
-  } else {
-    const std::vector<Value> values = operands.as_values(0, count);
-    order.run([&] { std::get<NumbaKernel>(loaded).launch_with(config, values); });
-  }
-}
-
-void launch_loaded(NamedKernel& kernel, Device device, LaunchRequest& request, Operands& operands,
-                   Objects arguments, std::optional<Objects> adjoints) {
-  nb::object stream;
-  if (std::holds_alternative<WarpKernel>(kernel.on(device))) {
-    stream = reconcile_with_warp(kernel, device, request, adjoints ? Objects() : arguments);
-    request.stream = stream;
-  }
-
-  const std::size_t count = arguments.size();
-  queue_launch(kernel, device, request, operands, count, adjoints);
-  if (!operands.tracks_writes()) {
-    return;
-  }
-
-  // A backward kernel writes only its adjoints, which follow the arguments.
-  const std::vector<bool>& written = kernel.written_parameters(device);
-  for (std::size_t i = 0; i < count; ++i) {
-    if (adjoints || written[i]) {
-      operands.note_write(adjoints ? count + i : i);
-    }
-  }
+  LaunchConfig config{.grid = to_dim3(request.grid, "grid"),
+                      .block = to_dim3(request.block, "block"),
+                      .shared_bytes = request.shared_bytes,
+                      .cooperative = request.cooperative,
+                      .cluster = to_cluster(request.cluster),
+                      .programmatic = request.programmatic,
+                      .shared_carveout = request.shared_carveout};
+  launch_on_grid(kernel, device, config, request.stream, operands);
 }
 
 /// `[grid, block]`, `[grid, block, stream]` or `[grid, block, stream, shared_bytes]`, as in Numba.
@@ -175,6 +156,43 @@ LaunchRequest read_subscript(nb::handle subscript) {
 }
 
 }  // namespace
+
+Dim3 to_dim3(nb::handle extents, std::string_view what) {
+  if (!is_sequence(extents)) {
+    return to_count(extents, what);
+  }
+  const std::size_t size = nb::len(extents);
+  if (size < 1 || size > 3) {
+    fail(ErrorKind::invalid_argument, "The {} has 1 to 3 extents, not {}.", what, size);
+  }
+  const auto extent = [&](std::size_t axis) {
+    return axis < size ? to_count(extents[axis], what) : 1;
+  };
+  return {extent(0), extent(1), extent(2)};
+}
+
+std::optional<Dim3> to_cluster(nb::handle extents) {
+  return is_given(extents) ? std::optional(to_dim3(extents, "cluster")) : std::nullopt;
+}
+
+Device choose_device(NamedKernel& kernel, const LaunchRequest& request, const Operands& operands) {
+  if (is_given(request.device)) {
+    return to_device(request.device);
+  }
+  if (const auto bound = kernel.bound_device()) {
+    return *bound;
+  }
+  if (is_given(request.stream) && nb::isinstance<Stream>(request.stream)) {
+    return nb::cast<const Stream&>(request.stream).device();
+  }
+  return operands.device() ? *operands.device() : kernel.default_device();
+}
+
+void launch_configured(NamedKernel& kernel, Device device, const LaunchConfig& shape,
+                       nb::handle stream, Operands& operands) {
+  LaunchConfig config = shape;
+  launch_on_grid(kernel, device, config, stream, operands);
+}
 
 void launch(NamedKernel& kernel, LaunchRequest request, Objects arguments,
             std::optional<Objects> adjoints) {

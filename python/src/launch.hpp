@@ -4,6 +4,8 @@
 
 namespace kp::python {
 
+class Operands;
+
 /// How to launch a kernel, as the user said it. Objects that were not given are invalid or None.
 struct LaunchRequest {
   nb::handle grid;
@@ -18,6 +20,17 @@ struct LaunchRequest {
   bool programmatic = false;
   std::optional<int> shared_carveout;
 };
+
+/// One to three integers. `what` is for messages: "grid".
+Dim3 to_dim3(nb::handle extents, std::string_view what);
+std::optional<Dim3> to_cluster(nb::handle extents);
+
+Device choose_device(NamedKernel& kernel, const LaunchRequest& request, const Operands& operands);
+
+/// The rest of a CUDA C++ or Numba kernel's launch, once its arguments are read and its shape
+/// known.
+void launch_configured(NamedKernel& kernel, Device device, const LaunchConfig& shape,
+                       nb::handle stream, Operands& operands);
 
 /// `adjoints` ask for a Warp kernel's backward kernel.
 void launch(NamedKernel& kernel, LaunchRequest request, Objects arguments,

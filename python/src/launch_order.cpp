@@ -31,7 +31,12 @@ LaunchOrder::LaunchOrder(nb::handle asked, Device device, Operands& operands)
     stream_ = to_stream(asked, device);
   }
   if (!device.is_gpu()) {
-    is_plain_ = operands.lenders().empty();
+    // An array of a GPU's is managed, or else refused. The runtime waits for all of that GPU's
+    // work.
+    if (!operands.owners().empty()) [[unlikely]] {
+      operands.read_skipped_shapes();
+    }
+    is_plain_ = operands.lenders().empty() || !operands.owners().empty();
     return;
   }
 
@@ -39,6 +44,9 @@ LaunchOrder::LaunchOrder(nb::handle asked, Device device, Operands& operands)
   // Libraries that are built on CUDA's runtime work in whatever context is current.
   if (void* context = cuda::current_foreign_context(device.index())) [[unlikely]] {
     operands.add_owner({OwnerKind::foreign_context, context});
+  }
+  if (operands.has_unified_host_array(device)) [[unlikely]] {
+    operands.add_owner({OwnerKind::host});
   }
   if (!is_asked_) {
     choose_stream();

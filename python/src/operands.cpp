@@ -9,9 +9,11 @@
 #include "core/scalar_table.hpp"
 #include "kernelpack/texture.hpp"
 #include "runtime/conversion.hpp"
+#include "runtime/cuda/unified_memory.hpp"
 #include "runtime/time_units.hpp"
 #include "runtime/value_shapes.hpp"
 #include "runtime/variable_numbers.hpp"
+#include "tensor_maps.hpp"
 #include "torch_tensors.hpp"
 
 namespace kp::python {
@@ -152,6 +154,8 @@ void Operands::read_operand(std::size_t index, nb::handle object, int depth) {
     return;
   } else if (nb::isinstance<Memory>(object)) {
     read_own(nb::cast<const Memory&>(object));
+  } else if (nb::isinstance<MappedArray>(object)) {
+    read_tensor_map(index, nb::cast<const MappedArray&>(object));
   } else if (nb::isinstance<Texture>(object)) {
     read_own(nb::cast<const Texture&>(object));
   } else if (nb::isinstance<Surface>(object)) {
@@ -182,6 +186,7 @@ bool Operands::read_as_array(Operand& operand) {
   }
   if (array.view.first.device && !is_scalar(array.view)) {
     note_device(*array.view.first.device);
+    has_host_arrays_ |= !array.owner;
   }
   if (array.owner) {
     add_owner(*array.owner);
@@ -191,6 +196,37 @@ bool Operands::read_as_array(Operand& operand) {
   }
   has_tensors_ |= array.tensor.is_valid();
   return true;
+}
+
+/// The array becomes an operand that belongs to no argument, so it is ordered and kept as all are.
+void Operands::read_tensor_map(std::size_t index, const MappedArray& mapped) {
+  operands_[index].content = mapped.map.kernel_argument();
+
+  Operand& array = operands_.emplace_back();
+  array.object = mapped.array;
+  array.is_stored_to = !mapped.map.options().read_only;
+  read_as_array(array);
+  mapped.check_unmoved(std::get<ForeignArray>(array.content).view);
+}
+
+bool Operands::search_for_unified_array(Device gpu) const {
+  return std::ranges::any_of(operands_, [&](const Operand& operand) {
+    const auto* array = std::get_if<ForeignArray>(&operand.content);
+    return array != nullptr && array->view.first.device == Device::cpu() &&
+           !is_scalar(array->view) && cuda::is_unified(array->view.first, gpu);
+  });
+}
+
+void Operands::read_skipped_shapes() {
+  if (!std::exchange(scope_.for_pointers, false)) {
+    return;
+  }
+  for (Operand& operand : operands_) {
+    auto* array = std::get_if<ForeignArray>(&operand.content);
+    if (array != nullptr && array->owner && array->view.dimensions == 0) {
+      read_array(operand.object, scope_, *array);
+    }
+  }
 }
 
 void Operands::add_owner(const ArrayOwner& owner) {
@@ -223,6 +259,14 @@ void Operands::note_write_to(const Operand& operand) const {
       note_tensor_write(array->tensor);
     } else if (array->lender != nullptr) {
       array->lender->note_write();
+    }
+  }
+}
+
+void Operands::note_writes_through_maps() const {
+  for (const Operand& operand : operands_) {
+    if (operand.is_stored_to) {
+      note_write_to(operand);
     }
   }
 }

@@ -13,6 +13,8 @@
 
 namespace kp::python {
 
+struct MappedArray;
+
 class Operands {
  public:
   /// `kernel` is its name, for messages. See `ArrayScope` for `for_pointers`.
@@ -20,6 +22,9 @@ class Operands {
 
   /// The objects must outlive this.
   void read(Objects arguments);
+
+  /// How many objects were read.
+  std::size_t count() const { return roots_.size(); }
 
   /// The GPU of the first array that is on one, or else the CPU if there is any array.
   std::optional<Device> device() const { return device_; }
@@ -30,6 +35,13 @@ class Operands {
   /// Of our own arrays that use other libraries' memory.
   std::span<const detail::Lender* const> lenders() const { return lenders_; }
 
+  /// Whether any array of the host's is pinned or managed, so that a kernel on `gpu` can take it.
+  bool has_unified_host_array(Device gpu) const {
+    return has_host_arrays_ && search_for_unified_array(gpu);
+  }
+  /// Reads the shapes that `for_pointers` left unread.
+  void read_skipped_shapes();
+
   /// Whatever keeps the arrays' memory alive.
   nb::list array_objects() const;
 
@@ -37,6 +49,8 @@ class Operands {
   bool tracks_writes() const { return has_tensors_ || !lenders_.empty(); }
   /// Tells those libraries that the kernel may write to the arrays of the argument at `position`.
   void note_write(std::size_t position) const { note_write_to(operands_[roots_[position]]); }
+  /// And to the arrays of the tensor maps that are not read-only, which no signature tells.
+  void note_writes_through_maps() const;
 
   /// For a CUDA C++ kernel. They refer to this.
   std::pmr::vector<Argument> as_arguments(const KernelInfo& kernel, RecordChecks& records);
@@ -61,11 +75,14 @@ class Operands {
     nb::handle object;
     nb::handle field_name;      ///< Set for the items of a struct whose fields have names.
     bool is_only_read = false;  ///< It is within a struct, for a pointer to const.
+    bool is_stored_to = false;  ///< It is the array of a tensor map that is not read-only.
   };
 
   void throw_if_unreadable(std::size_t position) const;
   void read_operand(std::size_t index, nb::handle object, int depth);
   bool read_as_array(Operand& operand);
+  void read_tensor_map(std::size_t index, const MappedArray& mapped);
+  bool search_for_unified_array(Device gpu) const;
   void read_items(std::size_t index, const nb::tuple& items, nb::handle names, int depth);
   void note_write_to(const Operand& operand) const;
   void note_device(Device device);
@@ -79,6 +96,7 @@ class Operands {
   ArrayScope scope_;
   std::optional<Device> device_;
   bool has_tensors_ = false;
+  bool has_host_arrays_ = false;
   /// An argument's position and its fault, which waits until the parameter's name is known.
   std::optional<std::pair<std::size_t, Error>> unreadable_;
   std::array<std::byte, 4096> storage_;  // Spares the usual launch every allocation.

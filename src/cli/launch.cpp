@@ -14,20 +14,6 @@
 namespace kp::cli {
 namespace {
 
-Dim3 parse_extent(const Arguments& arguments, std::string_view flag) {
-  const std::string text = arguments.required(flag);
-  const auto parts = split(text, ',');
-  std::int64_t sizes[] = {1, 1, 1};
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const auto size = parse_number<std::int64_t>(trim(parts[i]));
-    if (!size || i >= std::size(sizes)) {
-      fail_usage("{} takes X[,Y[,Z]], not '{}'.", flag, text);
-    }
-    sizes[i] = *size;
-  }
-  return {sizes[0], sizes[1], sizes[2]};
-}
-
 /// Launches `repeat` times from the same inputs, writes the outputs, and gives the median time.
 double time_launches(const std::function<void()>& launch, const LaunchOperands& operands,
                      Device device, std::int64_t repeat) {
@@ -64,14 +50,27 @@ void refuse_flags(const Arguments& arguments, std::initializer_list<const char*>
 
 LaunchConfig parse_config(const Arguments& arguments) {
   refuse_flags(arguments, {"--tiled", "--backward"}, "it goes with --dim");
-  return {.grid = parse_extent(arguments, "--grid"),
-          .block = parse_extent(arguments, "--block"),
-          .shared_bytes = static_cast<std::size_t>(arguments.number("--shared", 0, 0)),
-          .cooperative = arguments.has("--cooperative")};
+  LaunchConfig config{.grid = parse_extent(arguments, "--grid"),
+                      .block = parse_extent(arguments, "--block"),
+                      .shared_bytes = static_cast<std::size_t>(arguments.number("--shared", 0, 0)),
+                      .cooperative = arguments.has("--cooperative")};
+
+  if (arguments.has("--cluster")) {
+    config.cluster = parse_extent(arguments, "--cluster");
+  }
+  if (arguments.has("--shared-carveout")) {
+    const std::int64_t percent = arguments.number("--shared-carveout", 0, 0);
+    if (percent > 100) {
+      fail_usage("--shared-carveout takes a percentage, not {}.", percent);
+    }
+    config.shared_carveout = static_cast<int>(percent);
+  }
+  return config;
 }
 
 WarpLaunch parse_warp_config(const Arguments& arguments) {
-  refuse_flags(arguments, {"--grid", "--block", "--shared", "--cooperative"},
+  refuse_flags(arguments,
+               {"--grid", "--block", "--shared", "--cooperative", "--cluster", "--shared-carveout"},
                "--dim takes its place");
   WarpLaunch config;
   const std::string dim = arguments.required("--dim");
@@ -89,19 +88,6 @@ WarpLaunch parse_warp_config(const Arguments& arguments) {
     config.tiled = tiled == "true";
   }
   return config;
-}
-
-/// A number or an array goes as it is, since `--repeat` times the launch and the encoder is slower.
-Argument argument_for(const Value& value, const Parameter& parameter) {
-  const auto* number = std::get_if<Argument>(&value.content());
-  if (number != nullptr && parameter.kind != Parameter::Kind::aggregate) {
-    return *number;
-  }
-  const auto* array = std::get_if<StridedView>(&value.content());
-  if (array != nullptr && parameter.kind == Parameter::Kind::pointer) {
-    return Argument::pointer(array->first);
-  }
-  return Argument::value(value);
 }
 
 Launch prepare(const Kernel& kernel, const LaunchConfig& config, Words words,
@@ -194,6 +180,8 @@ Command launch_command() {
            {"--shared", "BYTES", "Dynamic shared memory for each block."},
            {"--cooperative", "",
             "Run all blocks at once, for a kernel that synchronises its grid."},
+           {"--cluster", "X[,Y[,Z]]", "Blocks in a cluster, from sm_90 on."},
+           {"--shared-carveout", "PERCENT", "Shared memory to set aside; the rest is L1 cache."},
            {"--dim", "X[,Y,...]", "The dim of a Warp kernel, as wp.launch takes it."},
            {"--tiled", "true|false", "Whether --dim counts blocks; by default the kernel tells."},
            {"--backward", "", "Run a Warp kernel backward. An adjoint for each ARG follows them."},

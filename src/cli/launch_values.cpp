@@ -217,4 +217,30 @@ std::vector<Value> parse_values(std::span<const std::string> words, LaunchOperan
   return values;
 }
 
+Dim3 parse_extent(const Arguments& arguments, std::string_view flag) {
+  const std::string text = arguments.required(flag);
+  const auto parts = split(text, ',');
+  std::int64_t sizes[] = {1, 1, 1};
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const auto size = parse_number<std::int64_t>(trim(parts[i]));
+    if (!size || i >= std::size(sizes)) {
+      fail_usage("{} takes X[,Y[,Z]], not '{}'.", flag, text);
+    }
+    sizes[i] = *size;
+  }
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+Argument argument_for(const Value& value, const Parameter& parameter) {
+  const auto* number = std::get_if<Argument>(&value.content());
+  if (number != nullptr && parameter.kind != Parameter::Kind::aggregate) {
+    return *number;
+  }
+  const auto* array = std::get_if<StridedView>(&value.content());
+  if (array != nullptr && parameter.kind == Parameter::Kind::pointer) {
+    return Argument::pointer(array->first);
+  }
+  return Argument::value(value);
+}
+
 }  // namespace kp::cli

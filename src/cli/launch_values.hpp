@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "cli/command.hpp"
 #include "cli/launch_operands.hpp"
+#include "kernelpack/kernel.hpp"
 #include "kernelpack/value.hpp"
 
 namespace kp::cli {
@@ -17,5 +19,11 @@ namespace kp::cli {
 ///           | "[" value,... "]" | "{" name "=" value,... "}"
 std::vector<Value> parse_values(std::span<const std::string> words, LaunchOperands& operands,
                                 std::span<const Parameter> parameters = {});
+
+/// Reads the X[,Y[,Z]] of a `flag` that must be there.
+Dim3 parse_extent(const Arguments& arguments, std::string_view flag);
+
+/// A number or an array goes as it is, since `--repeat` times the launch and the encoder is slower.
+Argument argument_for(const Value& value, const Parameter& parameter);
 
 }  // namespace kp::cli

@@ -6,17 +6,17 @@ list(TRANSFORM races REPLACE ".+" "cpu/races/\\0.cpp")
 
 add_library(kernelpack_runtime STATIC
   conversion.cpp device.cpp encoder.cpp kernel.cpp memory.cpp module.cpp ordering.cpp
-  pack.cpp places.cpp recorder.cpp stream.cpp strided_view.cpp texture.cpp time_units.cpp
-  value.cpp value_shapes.cpp variable.cpp
+  pack.cpp places.cpp recorder.cpp stream.cpp strided_view.cpp tensor_map.cpp texture.cpp
+  time_units.cpp value.cpp value_shapes.cpp variable.cpp
   cpu/device.cpp cpu/heap.cpp
   cpu/device_texture.cpp cpu/texture.cpp ${executor} ${races}
   cuda/code.cpp cuda/device.cpp cuda/driver.cpp cuda/foreign_context.cpp cuda/function.cpp
-  cuda/holding.cpp cuda/texture.cpp cuda/unloading.cpp)
+  cuda/holding.cpp cuda/texture.cpp cuda/unified_memory.cpp cuda/unloading.cpp)
 add_library(kernelpack::runtime ALIAS kernelpack_runtime)
 target_link_libraries(kernelpack_runtime PUBLIC kernelpack_pack)
 
 # Programs ship with this library, and no launch goes through these.
-set_source_files_properties(module.cpp recorder.cpp ../frameworks/description.cpp
+set_source_files_properties(module.cpp recorder.cpp tensor_map.cpp ../frameworks/description.cpp
   ../frameworks/warp_header.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 # One translation unit lets the scheduler's small functions be inlined into each other.

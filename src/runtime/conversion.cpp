@@ -8,6 +8,8 @@
 #include "core/members.hpp"
 #include "core/parameter_types.hpp"
 #include "core/scalar_table.hpp"
+#include "kernelpack/tensor_map.hpp"
+#include "runtime/cuda/unified_memory.hpp"
 #include "runtime/time_units.hpp"
 #include "system/text.hpp"
 
@@ -267,7 +269,40 @@ Misfit convert_object(const Argument::Object& object, const Parameter& parameter
   return object.device == device ? store(slot, object.handle) : Misfit::device;
 }
 
+/// Libraries declare structs of their own for a `CUtensorMap`, so only its layout can be asked for.
+Misfit convert_tensor_map(const Argument::EncodedMap& map, const Parameter& parameter,
+                          Device device, std::byte* slot) {
+  constexpr std::uint32_t least_alignment = 64;
+  const bool is_struct =
+      parameter.kind == ParameterKind::aggregate || parameter.kind == ParameterKind::unknown;
+  const bool is_aligned = parameter.alignment == 0 || parameter.alignment >= least_alignment;
+  if (!is_struct || !is_aligned || parameter.size != TensorMap::size) {
+    return Misfit::tensor_map;
+  }
+  if (map.device != device) {
+    return Misfit::device;
+  }
+  std::memcpy(slot, map.data, TensorMap::size);
+  return Misfit::none;
+}
+
+/// Whether a kernel on `device` can use memory of another device's, for being pinned or managed.
+[[gnu::noinline]] bool reach_across(const Argument::Pointer& pointer, Device device) {
+  const Device home = *pointer.device;
+  if (device.is_gpu()) {
+    return !home.is_gpu() && cuda::is_unified(pointer, device);
+  }
+  if (!cuda::is_unified(pointer, home)) {
+    return false;
+  }
+  cuda::take_to_host(pointer, home);
+  return true;
+}
+
 Device device_of(const Argument& argument) {
+  if (argument.kind() == ArgumentKind::tensor_map) {
+    return argument.as_tensor_map().device;
+  }
   return argument.kind() == ArgumentKind::object ? argument.as_object().device
                                                  : *argument.as_pointer().device;
 }
@@ -275,7 +310,7 @@ Device device_of(const Argument& argument) {
 }  // namespace
 
 Misfit check_memory(const Argument::Pointer& pointer, const Parameter& parameter, Device device) {
-  if (pointer.device && *pointer.device != device) {
+  if (pointer.device && *pointer.device != device && !reach_across(pointer, device)) {
     return Misfit::device;
   }
   if (pointer.read_only && parameter.writable) {
@@ -302,6 +337,8 @@ std::string describe_argument(const Argument& argument) {
       return "a value with parts";
     case ArgumentKind::object:
       return formatted("a {}", argument.as_object().name);
+    case ArgumentKind::tensor_map:
+      return "a tensor map";
     case ArgumentKind::pointer: {
       const Argument::Pointer& pointer = argument.as_pointer();
       if (pointer.element_type != ScalarType::none) {
@@ -334,6 +371,8 @@ Misfit convert_argument(const Argument& argument, const Parameter& parameter, De
       return Misfit::kind;
     case ArgumentKind::object:
       return convert_object(argument.as_object(), parameter, device, slot);
+    case ArgumentKind::tensor_map:
+      return convert_tensor_map(argument.as_tensor_map(), parameter, device, slot);
     default:
       return convert_number(argument, parameter, slot);
   }
@@ -360,9 +399,16 @@ std::string explain(Misfit misfit, const Argument& argument, const Parameter& pa
           parameter.alignment, argument.as_bytes().alignment, parameter.alignment);
     case Misfit::read_only:
       return formatted("is {}, so the kernel may write to it, but the array is read-only", type);
-    case Misfit::device:
-      return formatted("must be on {}, like the kernel, but is on {}", device.id(),
-                       device_of(argument).id());
+    case Misfit::device: {
+      const Device home = device_of(argument);
+      const bool could_be_shared =
+          argument.kind() == ArgumentKind::pointer && home.is_gpu() != device.is_gpu();
+      return formatted("must be on {}, like the kernel, but is on {}{}", device.id(), home.id(),
+                       could_be_shared ? ", and is neither pinned nor managed" : "");
+    }
+    case Misfit::tensor_map:
+      return formatted(
+          "is {}, but got a tensor map, which goes to a const __grid_constant__ CUtensorMap", type);
     case Misfit::address:
       return formatted("is {}, whose address must be a multiple of {}, but got {}", type,
                        parameter.element_alignment, argument.as_pointer().address);

@@ -78,11 +78,14 @@ class Encoder {
 
     const auto* bytes = holding<Value::Bytes>(value);
     const bool is_typed_number = bytes != nullptr && bytes->type != ScalarType::none;
+    const auto* argument = holding<Argument>(value);
+    const bool is_tensor_map =
+        argument != nullptr && argument->kind() == Argument::Kind::tensor_map;
     if (type.kind == Parameter::Kind::view) {
       encode_view(slot, value);
     } else if (type.kind == Parameter::Kind::array) {
       encode_elements(slot, element_of(type), type.shape, value);
-    } else if (type.kind != Parameter::Kind::aggregate || is_typed_number) {
+    } else if (type.kind != Parameter::Kind::aggregate || is_typed_number || is_tensor_map) {
       encode_single(slot, value);
     } else if (is_vector(type)) {
       encode_vector(slot, value);
@@ -101,8 +104,11 @@ class Encoder {
       refuse_value(slot, value);
     }
     check(slot, misfit, argument);
-    if (encoding_.arrays != nullptr &&
-        (argument.kind() == Argument::Kind::pointer || argument.kind() == Argument::Kind::object)) {
+    const Argument::Kind kind = argument.kind();
+    const bool leads_to_memory = kind == Argument::Kind::pointer ||
+                                 kind == Argument::Kind::object ||
+                                 kind == Argument::Kind::tensor_map;
+    if (encoding_.arrays != nullptr && leads_to_memory) {
       encoding_.arrays->push_back(argument);
     }
   }

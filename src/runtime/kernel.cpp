@@ -119,6 +119,13 @@ void LoadedKernel::check_cluster(const LaunchConfig& config) const {
   require_whole_clusters(info_.name, config.grid, cluster);
 }
 
+void LoadedKernel::require_runnable(const LaunchConfig& config) const {
+  check_config(config);
+  if (config.cluster && limits_.has_clusters) {
+    function_->occupancy(config);  // It refuses a cluster that is too large.
+  }
+}
+
 Occupancy LoadedKernel::occupancy(LaunchConfig config) const {
   // The grid has no bearing on the answer, so one cluster stands in for it.
   if (!config.cluster) {

@@ -25,6 +25,8 @@ class LoadedKernel {
   const DeviceFunction& function() const { return *function_; }
 
   void launch(const LaunchConfig& config, std::span<const Argument> arguments) const;
+  /// Throws what a launch would for `config`, and launches nothing.
+  void require_runnable(const LaunchConfig& config) const;
   Occupancy occupancy(LaunchConfig config) const;
   BlockSuggestion suggest_block(BlockNeeds needs) const;
 

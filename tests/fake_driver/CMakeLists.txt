@@ -1,7 +1,7 @@
 # build/tests/fake_driver/libcuda.so.1. A process that has loaded it gets it from dlopen too, so it
 # takes the place of a real driver where there is one.
 add_library(fake_driver SHARED
-  driver/calls.cpp driver/memory.cpp driver/modules.cpp driver/streams.cpp)
+  driver/calls.cpp driver/launches.cpp driver/memory.cpp driver/modules.cpp driver/streams.cpp)
 target_link_libraries(fake_driver PRIVATE kernelpack_core)
 target_link_options(fake_driver PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_options(fake_driver PRIVATE -O0)

@@ -69,6 +69,16 @@ class CudaBackend final : public detail::Backend {
     return pooled(address, stream, capture);
   }
 
+  Handle allocate_shared(std::size_t size, MemoryKind kind) override {
+    void* address = nullptr;
+    if (kind == MemoryKind::managed) {
+      allocating(size, [&] { return api()->allocate_managed(&address, size, attach_globally); });
+      return plain(address);
+    }
+    allocating(size, [&] { return api()->allocate_pinned(&address, size, portable_and_mapped); });
+    return plain(address, MemoryKind::pinned);
+  }
+
   /// The plain copy need not reach a pool's memory on another GPU, and the one for peers does.
   void copy(detail::CopySide to, detail::CopySide from, void* stream) override {
     void* target = const_cast<void*>(to.address);
@@ -151,10 +161,12 @@ class CudaBackend final : public detail::Backend {
 
   /// The driver waits for all streams as it frees, so a capture that can be seen is sat out. For
   /// the others there is only relaxed mode, on which NVIDIA's own NCCL relies in the same way.
-  Handle plain(void* address) {
-    const auto free = [this](void* memory) {
+  Handle plain(void* address, MemoryKind kind = MemoryKind::device) {
+    const auto free = [this, kind](void* memory) {
       if (capture_of(nullptr) == Capture::barred) {
-        cuda::hold(context(), nullptr, plain(memory));
+        cuda::hold(context(), nullptr, plain(memory, kind));
+      } else if (kind == MemoryKind::pinned) {
+        api()->free_pinned(memory);
       } else {
         api()->free(memory);
       }

@@ -115,6 +115,11 @@ struct PoolProperties {
   std::byte reserved[72]{};
 };
 
+/// The calls for occupancy, which are looked up as they are needed.
+using CountActiveBlocks = Result (*)(int*, void*, int, std::size_t);
+using SuggestBlock = Result (*)(int*, int*, void*, std::size_t (*)(int), std::size_t, int);
+using AskAboutClusters = Result (*)(int*, void*, const ExtendedLaunch*);
+
 struct Driver {
   SharedLibrary library{"libcuda.so.1"};
 
@@ -137,6 +142,9 @@ struct Driver {
 
   Result (*allocate)(void**, std::size_t) = library["cuMemAlloc_v2"];
   Result (*free)(void*) = library["cuMemFree_v2"];
+  Result (*allocate_pinned)(void**, std::size_t, unsigned) = library["cuMemHostAlloc"];
+  Result (*free_pinned)(void*) = library["cuMemFreeHost"];
+  Result (*allocate_managed)(void**, std::size_t, unsigned) = library["cuMemAllocManaged"];
   Result (*create_pool)(void**, const PoolProperties*) = library["cuMemPoolCreate"];
   Result (*set_pool_attribute)(void*, PoolAttribute, void*) = library["cuMemPoolSetAttribute"];
   Result (*trim_pool)(void*, std::size_t) = library["cuMemPoolTrimTo"];

@@ -107,7 +107,7 @@ class CudaFunction final : public detail::DeviceFunction {
     const std::string action = "find the occupancy of " + name_;
     allow_shared_memory(config.shared_bytes);
 
-    Result (*const count_blocks)(int*, void*, int, std::size_t) =
+    const CountActiveBlocks count_blocks =
         api->look_up("cuOccupancyMaxActiveBlocksPerMultiprocessor", action);
     const std::int64_t threads = volume_of(config.block);
     int resident = 0;
@@ -135,8 +135,7 @@ class CudaFunction final : public detail::DeviceFunction {
     const std::string action = "suggest a block for " + name_;
     allow_shared_memory(needs.shared_bytes + needs.most_threads * needs.shared_bytes_per_thread);
 
-    Result (*const suggest)(int*, int*, void*, std::size_t (*)(int), std::size_t, int) =
-        api->look_up("cuOccupancyMaxPotentialBlockSize", action);
+    const SuggestBlock suggest = api->look_up("cuOccupancyMaxPotentialBlockSize", action);
     needs_in_question = needs;
     int grid = 0;
     int block = 0;
@@ -236,18 +235,17 @@ class CudaFunction final : public detail::DeviceFunction {
   }
 
   std::int64_t count_clusters(const LaunchConfig& config, std::string_view action) const {
-    Result (*const count)(int*, void*, const ExtendedLaunch*) =
-        context_.api->look_up("cuOccupancyMaxActiveClusters", action);
+    const AskAboutClusters count = context_.api->look_up("cuOccupancyMaxActiveClusters", action);
     allow_cluster(*config.cluster);
     LaunchDescription description(config);
     description.add(LaunchAttribute::Id::cluster, *config.cluster);
 
     int clusters = 0;
     const Result result = count(&clusters, handle_, description.get());
-    if (result != success) {
+    if (result != success || clusters == 0) {
       require_cluster_fits(config, *config.cluster);
-      fail_driver(result, action);
     }
+    check(result, action);
     return clusters;
   }
 
@@ -264,7 +262,7 @@ class CudaFunction final : public detail::DeviceFunction {
   }
 
   void require_cluster_fits(const LaunchConfig& config, Dim3 cluster) const {
-    Result (*const find_largest)(int*, void*, const ExtendedLaunch*) =
+    const AskAboutClusters find_largest =
         context_.api->look_up("cuOccupancyMaxPotentialClusterSize", action_);
     int largest = 0;
     if (find_largest(&largest, handle_, LaunchDescription(config).get()) == success &&

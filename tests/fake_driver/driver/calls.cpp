@@ -166,13 +166,20 @@ int cuDeviceGetName(char* name, int size, int gpu) {
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int index) {
-  enum { major = 75, minor = 76, shared_bytes_with_opt_in = 97, memory_pools = 115 };
+  enum {
+    multiprocessors = 16,
+    multiprocessor_threads = 39,
+    major = 75,
+    minor = 76,
+    shared_bytes_with_opt_in = 97,
+    memory_pools = 115
+  };
   return call(__func__, [&] {
     const Gpu& gpu = gpu_at(index);
-    std::map<Id, int> values = {{major, gpu.architecture / 10},
-                                {minor, gpu.architecture % 10},
-                                {shared_bytes_with_opt_in, 227 * 1024},
-                                {memory_pools, gpu.has_memory_pools}};
+    std::map<Id, int> values = {
+        {multiprocessors, multiprocessor_count}, {multiprocessor_threads, most_resident_threads},
+        {major, gpu.architecture / 10},          {minor, gpu.architecture % 10},
+        {shared_bytes_with_opt_in, 227 * 1024},  {memory_pools, gpu.has_memory_pools}};
     *value = look_up(values, attribute, "attribute");
   });
 }
@@ -222,6 +229,10 @@ void fake_set_version(int version) {
   state().version = version;
 }
 
+void fake_set_cluster_dims(int blocks) {
+  state().cluster_dims = blocks;
+}
+
 void fake_set_memory(std::size_t bytes) {
   state().memory_bytes = bytes;
 }
@@ -253,6 +264,10 @@ const char* fake_last_launch() {
 
 const char* fake_last_arguments() {
   return give_text(state().last_arguments);
+}
+
+const char* fake_last_tensor_map() {
+  return give_text(state().last_tensor_map);
 }
 
 const char* fake_take_faults() {

@@ -17,6 +17,9 @@ extern "C" {
 void fake_add_gpu(int architecture, bool has_memory_pools);
 /// 12020 for CUDA 12.2, which limits the version of PTX. By default it takes any.
 void fake_set_version(int version);
+/// Gives the kernels that are looked up from now on a `__cluster_dims__(blocks)`. With -1 it has no
+/// shape, and with 0 they have none.
+void fake_set_cluster_dims(int blocks);
 /// Of each GPU.
 void fake_set_memory(std::size_t bytes);
 /// Makes the next `count` calls of a function, such as "cuInit", fail.
@@ -31,10 +34,13 @@ const char* fake_take_trace();
 /// Prints each of those as it is made, too.
 void fake_echo_trace();
 /// "k for sm_90 on GPU 0, grid 2,1,1, block 32,1,1, 0 shared bytes", and " together" if
-/// cooperative.
+/// cooperative. The attributes of an extended launch follow: ", cluster 2,1,1, early, carve-out
+/// 50".
 const char* fake_last_launch();
 /// The bytes of that launch's arguments: "07000000 ff".
 const char* fake_last_arguments();
+/// "type 7, shape 64,8, strides 256, box 16,4, steps 1,1, swizzle 0, promotion 0, fill 0".
+const char* fake_last_tensor_map();
 /// The misuses since the last time, one a line. Those that a destructor ignores are here too.
 const char* fake_take_faults();
 /// What has been made and not destroyed: "1 event, 2 modules".

@@ -1,7 +1,9 @@
 // Device memory. It is the host's, and copies take effect at once, so that tests can read values.
 
+#include <algorithm>
 #include <cstring>
 #include <new>
+#include <span>
 
 #include "model.hpp"
 
@@ -49,6 +51,33 @@ void queue_copy(Id to, Id from, std::size_t size, Id stream, const Ids& uses) {
   std::memmove(as_pointer(to), as_pointer(from), size);
 }
 
+Id allocate_at_once(std::size_t size, Reach reach) {
+  if (size == 0) {
+    misuse(invalid_value, "the size is 0");
+  }
+  require_relaxed_mode();
+  return allocate(
+      {.gpu = current_gpu(), .context = current_context(), .size = size, .reach = reach});
+}
+
+/// It waits for all streams. What that does to the capture of a blocking one is not documented.
+void free_at_once(Id address, bool is_pinned) {
+  Allocation& allocation = live_allocation(address);
+  if (allocation.context != current_context()) {
+    misuse(invalid_context, "the memory is not the current context's");
+  }
+  if ((allocation.reach == Reach::pinned) != is_pinned) {
+    misuse(invalid_value, "another function frees this kind of memory");
+  }
+  require_relaxed_mode();
+  forbid_blocking_capture(allocation.context);
+
+  finish_context(allocation.context);
+  allocation.is_freed = true;
+  allocation.takes_memory = false;
+  trace("free");
+}
+
 }  // namespace
 
 Id allocate(const Allocation& allocation) {
@@ -79,30 +108,23 @@ Id allocation_at(Id address) {
 extern "C" {
 
 int cuMemAlloc_v2(Id* address, std::size_t size) {
-  return call(__func__, [&] {
-    if (size == 0) {
-      misuse(invalid_value, "the size is 0");
-    }
-    require_relaxed_mode();
-    *address = allocate({.gpu = current_gpu(), .context = current_context(), .size = size});
-  });
+  return call(__func__, [&] { *address = allocate_at_once(size, Reach::gpu); });
 }
 
-/// It waits for all streams. What that does to the capture of a blocking one is not documented.
-int cuMemFree_v2(Id address) {
-  return call(__func__, [&] {
-    Allocation& allocation = live_allocation(address);
-    if (allocation.context != current_context()) {
-      misuse(invalid_context, "the memory is not the current context's");
-    }
-    require_relaxed_mode();
-    forbid_blocking_capture(allocation.context);
+int cuMemAllocManaged(Id* address, std::size_t size, unsigned /*flags*/) {
+  return call(__func__, [&] { *address = allocate_at_once(size, Reach::managed); });
+}
 
-    finish_context(allocation.context);
-    allocation.is_freed = true;
-    allocation.takes_memory = false;
-    trace("free");
-  });
+int cuMemHostAlloc(Id* address, std::size_t size, unsigned /*flags*/) {
+  return call(__func__, [&] { *address = allocate_at_once(size, Reach::pinned); });
+}
+
+int cuMemFree_v2(Id address) {
+  return call(__func__, [&] { free_at_once(address, /*is_pinned=*/false); });
+}
+
+int cuMemFreeHost(Id address) {
+  return call(__func__, [&] { free_at_once(address, /*is_pinned=*/true); });
 }
 
 int cuMemPoolCreate(Id* pool, const PoolProperties* properties) {
@@ -210,7 +232,8 @@ int cuMemsetD8Async(Id to, unsigned char value, std::size_t size, Id stream) {
 }
 
 int cuPointerGetAttribute(void* value, int attribute, Id address) {
-  enum { context = 1, device_ordinal = 9 };
+  enum { context = 1, memory_type = 2, device_address = 3, is_managed = 8, device_ordinal = 9 };
+  enum { host = 1, device = 2 };
   return call(__func__, [&] {
     const Id start = allocation_at(address);
     if (start == 0 || state().allocations.at(start).is_freed) {
@@ -220,11 +243,44 @@ int cuPointerGetAttribute(void* value, int attribute, Id address) {
     const Allocation& allocation = state().allocations.at(start);
     if (attribute == context) {
       *static_cast<Id*>(value) = allocation.context;
+    } else if (attribute == memory_type) {
+      *static_cast<int*>(value) = allocation.reach == Reach::pinned ? host : device;
+    } else if (attribute == device_address) {
+      current_context();
+      *static_cast<Id*>(value) = address;
+    } else if (attribute == is_managed) {
+      *static_cast<int*>(value) = allocation.reach == Reach::managed ? 1 : 0;
     } else if (attribute == device_ordinal) {
       *static_cast<int*>(value) = allocation.gpu;
     } else {
       misuse(invalid_value, "there is no such attribute");
     }
+  });
+}
+
+/// The map holds the address, so that a launch is seen to use the memory.
+int cuTensorMapEncodeTiled(Id* map, int type, unsigned rank, Id address, const std::uint64_t* shape,
+                           const std::uint64_t* strides, const unsigned* box, const unsigned* steps,
+                           int /*interleave*/, int swizzle, int promotion, int fill) {
+  constexpr std::size_t map_words = 16;
+  const auto list = [](const auto* numbers, unsigned count) {
+    std::vector<std::string> texts;
+    for (const auto number : std::span(numbers, count)) {
+      texts.push_back(std::to_string(number));
+    }
+    return kp::join(texts, ",");
+  };
+
+  return call(__func__, [&] {
+    current_context();
+    if (reinterpret_cast<Id>(map) % 64 != 0) {
+      misuse(invalid_value, "the map is misaligned");
+    }
+    std::fill_n(map, map_words, address);
+    state().last_tensor_map = formatted(
+        "type {}, shape {}, strides {}, box {}, steps {}, swizzle {}, promotion {}, fill {}", type,
+        list(shape, rank), list(strides, rank - 1), list(box, rank), list(steps, rank), swizzle,
+        promotion, fill);
   });
 }
 

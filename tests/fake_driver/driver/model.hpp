@@ -39,11 +39,15 @@ enum Result : int {
   capture_isolation = 905,
   capture_implicit = 906,
   captured_event = 907,
+  invalid_cluster_size = 912,
 };
 
 /// A handle, a device address or a task's number. None is ever used again.
 using Id = std::uintptr_t;
 using Ids = std::set<Id>;
+
+constexpr int multiprocessor_count = 32;
+constexpr int most_resident_threads = 2048;  ///< Of each.
 
 struct Gpu {
   int architecture = 90;
@@ -95,6 +99,8 @@ struct Graph {
   std::vector<UserObject> objects;
 };
 
+enum class Reach { gpu, pinned, managed };
+
 struct Allocation {
   int gpu = 0;
   Id context = 0;  ///< None for a pool's.
@@ -105,6 +111,7 @@ struct Allocation {
   Id freed_by = 0;
   bool is_freed = false;
   bool takes_memory = true;  ///< A pool keeps what is freed until it is trimmed.
+  Reach reach = Reach::gpu;
 };
 
 struct Module {
@@ -116,12 +123,14 @@ struct Module {
 struct State {
   std::vector<Gpu> gpus;
   int version = 99000;
+  int cluster_dims = 0;
   std::size_t memory_bytes = std::size_t{1} << 30;
   Result cubin_result = success;
   Result ptx_result = success;
   std::string link_output;
   std::string last_launch;
   std::string last_arguments;
+  std::string last_tensor_map;
 
   std::map<Id, Context> contexts;
   std::map<Id, Stream> streams;
@@ -168,6 +177,9 @@ void forbid_blocking_capture(Id context);
 /// For the calls that NVIDIA calls potentially unsafe.
 void require_relaxed_mode();
 [[noreturn]] void spoil(Id graph, Result result, const std::string& what);
+
+/// A module of the current context's.
+Module& current_module(Id handle);
 
 Id allocate(const Allocation& allocation);
 /// The start of the allocation that `address` lies in, or 0.

@@ -1,4 +1,4 @@
-// Modules, launches and the linker. As the real driver does, it learns about kernels from the code
+// Modules and the linker. As the real driver does, it learns about kernels from the code
 // alone.
 
 #include <elf.h>
@@ -14,26 +14,7 @@
 namespace fake {
 namespace {
 
-constexpr int usual_shared_bytes = 48 * 1024;
-constexpr int most_shared_bytes = 227 * 1024;
-constexpr int most_block_threads = 1024;
 enum JitOption { info_log = 3, info_log_size = 4, error_log = 5, error_log_size = 6 };
-
-struct Function {
-  Id module = 0;
-  kp::Symbol symbol;
-  int dynamic_shared_bytes = 0;
-
-  int static_shared_bytes() const {
-    return static_cast<int>(symbol.resources.shared_bytes.value_or(0));
-  }
-};
-
-struct Shape {
-  unsigned x, y, z;
-
-  std::string text() const { return formatted("{},{},{}", x, y, z); }
-};
 
 /// The driver keeps the caller's arrays, and does not copy them.
 struct JitOptions {
@@ -50,11 +31,6 @@ struct JitOptions {
                   text);
   }
 };
-
-std::map<Id, Function>& functions() {
-  static auto& all = *new std::map<Id, Function>;
-  return all;
-}
 
 std::map<Id, JitOptions>& link_options() {
   static auto& all = *new std::map<Id, JitOptions>;
@@ -107,6 +83,8 @@ Result verdict_on(const kp::SymbolTable& code) {
   return code.ptx_version != 0 ? state().ptx_result : state().cubin_result;
 }
 
+}  // namespace
+
 Module& current_module(Id handle) {
   Module& module = look_up(state().modules, handle, "module");
   if (module.context != current_context()) {
@@ -114,55 +92,6 @@ Module& current_module(Id handle) {
   }
   return module;
 }
-
-/// Any word of an argument that points into an allocation is taken for a use of it.
-void add_uses(std::span<const unsigned char> argument, Ids& uses) {
-  for (std::size_t offset = 0; offset + sizeof(Id) <= argument.size(); offset += sizeof(Id)) {
-    Id word = 0;
-    std::memcpy(&word, argument.data() + offset, sizeof word);
-    if (const Id allocation = allocation_at(word)) {
-      uses.insert(allocation);
-    }
-  }
-}
-
-void launch(Id handle, Shape grid, Shape block, unsigned shared_bytes, Id stream_handle,
-            void** values, bool is_cooperative) {
-  const Function& function = look_up(functions(), handle, "function");
-  const Module& module = current_module(function.module);
-  Stream& stream = use_stream(stream_handle);
-  if (stream.context != module.context) {
-    misuse(invalid_handle, "the stream is not the current context's");
-  }
-  if (std::min({grid.x, grid.y, grid.z, block.x, block.y, block.z}) == 0 ||
-      block.x * block.y * block.z > most_block_threads) {
-    misuse(invalid_value, "the grid or the block is impossible");
-  }
-  if (shared_bytes > static_cast<unsigned>(function.dynamic_shared_bytes)) {
-    misuse(invalid_value, "so much shared memory has not been asked for");
-  }
-
-  Ids uses = {function.module};
-  std::vector<std::string> arguments;
-  for (const kp::Parameter& parameter : function.symbol.parameters.value()) {
-    const std::span bytes(static_cast<const unsigned char*>(*values++), parameter.size);
-    add_uses(bytes, uses);
-    std::string& digits = arguments.emplace_back();
-    for (const unsigned char byte : bytes) {
-      digits += formatted("{:02x}", byte);
-    }
-  }
-  enqueue(stream, uses);
-
-  state().last_arguments = kp::join(arguments, " ");
-  state().last_launch =
-      formatted("{} for {} on GPU {}, grid {}, block {}, {} shared bytes{}", function.symbol.name,
-                module.table.target.name(), current_gpu(), grid.text(), block.text(), shared_bytes,
-                is_cooperative ? " together" : "");
-  trace(formatted("launch on {}", stream.name));
-}
-
-}  // namespace
 
 extern "C" {
 
@@ -210,21 +139,6 @@ int cuModuleUnload(Id handle) {
   });
 }
 
-int cuModuleGetFunction(Id* handle, Id module, const char* name) {
-  return call(__func__, [&] {
-    const std::vector<kp::Symbol>& symbols = current_module(module).table.symbols;
-    const auto symbol = std::ranges::find(symbols, name, &kp::Symbol::name);
-    if (symbol == symbols.end() || symbol->kind != kp::Symbol::Kind::kernel) {
-      throw not_found;
-    }
-
-    Function function{module, *symbol};
-    function.dynamic_shared_bytes = usual_shared_bytes - function.static_shared_bytes();
-    *handle = new_id();
-    functions()[*handle] = function;
-  });
-}
-
 int cuModuleGetGlobal_v2(Id* address, std::size_t* size, Id module, const char* name) {
   return call(__func__, [&] {
     const std::map<std::string, Id>& variables = current_module(module).variables;
@@ -233,48 +147,6 @@ int cuModuleGetGlobal_v2(Id* address, std::size_t* size, Id module, const char* 
     }
     *address = variables.at(name);
     *size = state().allocations.at(*address).size;
-  });
-}
-
-int cuFuncGetAttribute(int* value, int attribute, Id handle) {
-  enum { block_threads = 0, static_shared_bytes = 1, dynamic_shared_bytes = 8 };
-  return call(__func__, [&] {
-    const Function& function = look_up(functions(), handle, "function");
-    std::map<Id, int> values = {{block_threads, most_block_threads},
-                                {static_shared_bytes, function.static_shared_bytes()},
-                                {dynamic_shared_bytes, function.dynamic_shared_bytes}};
-    *value = look_up(values, attribute, "attribute");
-  });
-}
-
-int cuFuncSetAttribute(Id handle, int attribute, int value) {
-  enum { dynamic_shared_bytes = 8 };
-  return call(__func__, [&] {
-    Function& function = look_up(functions(), handle, "function");
-    if (attribute != dynamic_shared_bytes ||
-        value + function.static_shared_bytes() > most_shared_bytes) {
-      misuse(invalid_value, "the attribute cannot have this value");
-    }
-    function.dynamic_shared_bytes = value;
-    trace(formatted("allow {} shared bytes", value));
-  });
-}
-
-int cuLaunchKernel(Id function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                   unsigned block_y, unsigned block_z, unsigned shared_bytes, Id stream,
-                   void** values, void** /*extra*/) {
-  return call(__func__, [&] {
-    launch(function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, stream,
-           values, /*is_cooperative=*/false);
-  });
-}
-
-int cuLaunchCooperativeKernel(Id function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                              unsigned block_x, unsigned block_y, unsigned block_z,
-                              unsigned shared_bytes, Id stream, void** values) {
-  return call(__func__, [&] {
-    launch(function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, stream,
-           values, /*is_cooperative=*/true);
   });
 }
 
