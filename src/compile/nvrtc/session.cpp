@@ -16,6 +16,17 @@ namespace {
 /// The header in memory that has `implicit_names()`.
 constexpr const char* implicit_header = "__kp_implicit.h";
 
+/// nvcc has these unasked, and NVRTC only from <cuda_device_runtime_api.h>. As templates, they give
+/// way to that header's, and to a source's own.
+constexpr const char* dependent_launch_calls = R"(
+template <class = void> __device__ inline void cudaGridDependencySynchronize() {
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+template <class = void> __device__ inline void cudaTriggerProgrammaticLaunchCompletion() {
+  asm volatile("griddepcontrol.launch_dependents;");
+}
+)";
+
 NvrtcInput input_for(const NvrtcCall& call, const std::string& name) {
   const Source& source = call.job.request.inputs[call.input];
   NvrtcInput input{
@@ -23,7 +34,7 @@ NvrtcInput input_for(const NvrtcCall& call, const std::string& name) {
       // NVRTC puts the name on its front end's command line, where this one would be a flag.
       .name = name.starts_with('-') ? "./" + name : name,
       .header_names = {implicit_header},
-      .header_texts = {implicit_names()},
+      .header_texts = {implicit_names() + dependent_launch_calls},
       .name_expressions = call.name_expressions};
   for (const auto& [header, text] : source.headers) {
     input.header_names.push_back(header);
