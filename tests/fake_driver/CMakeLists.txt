@@ -9,7 +9,8 @@ set_target_properties(fake_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 kernelpack_add_test(driver_tests
-  SOURCES capture_test.cpp device_test.cpp launch_test.cpp lifetime_test.cpp
+  SOURCES attributes_test.cpp capture_test.cpp device_test.cpp launch_test.cpp lifetime_test.cpp
+    tensor_map_test.cpp
   LIBRARIES fake_driver runtime_kernels)
 # This kind of search path comes before LD_LIBRARY_PATH, which may lead to a real driver.
 target_link_options(driver_tests PRIVATE LINKER:--disable-new-dtags)

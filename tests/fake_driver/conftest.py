@@ -11,6 +11,9 @@ from project import Project
 KERNELS = """
 extern "C" __global__ void k(int* a, int* b) {}
 extern "C" __global__ void numbers(bool flag, short small, float real, double2 pair, int* out) {}
+struct alignas(64) Map { char opaque[128]; };
+struct Target { Map map; };
+extern "C" __global__ void copy(const __grid_constant__ Map from, Target to) {}
 """
 
 
