@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frameworks/description.hpp"
+#include "core/members.hpp"
 #include "runtime/pack_state.hpp"
 #include "system/text.hpp"
 
@@ -21,13 +21,30 @@ const Image& image_for(const Module& module, Device device) {
 
 std::vector<const KernelInfo*> described_kernels(const Module& module, std::string_view name,
                                                  Device device, const char* attribute) {
+  return described_kernels(image_for(module, device), name, attribute);
+}
+
+std::vector<const KernelInfo*> described_kernels(const Image& image, std::string_view name,
+                                                 const char* attribute) {
   std::vector<const KernelInfo*> found;
-  for (const KernelInfo& kernel : image_for(module, device).kernels) {
+  for (const KernelInfo& kernel : image.kernels) {
     if (kernel.name == without_types(name) && kernel.attributes.contains(attribute)) {
       found.push_back(&kernel);
     }
   }
   return found;
+}
+
+bool names_overload(std::string_view name, const WarpDescription& kernel) {
+  std::vector<std::string> types;
+  types.reserve(kernel.parameters.members.size());
+  for (const Parameter& parameter : kernel.parameters.members) {
+    types.push_back(parameter.type);
+  }
+  const auto compact = [](std::string_view text) { return replace_all(text, " ", ""); };
+  return !contains(name, "(") ||
+         compact(name) == compact(formatted("{}({})", kernel.name, join(types, ","))) ||
+         compact(name) == compact(declaration_of(kernel.name, kernel.parameters));
 }
 
 void fail_not_described(const Module& module, std::string_view name, Device device,

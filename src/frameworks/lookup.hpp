@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "frameworks/description.hpp"
 #include "kernelpack/pack.hpp"
 
 namespace kp::frameworks {
@@ -16,6 +17,11 @@ const Image& image_for(const Module& module, Device device);
 /// Warp's sake, there may be several, and parameter types after the name are ignored.
 std::vector<const KernelInfo*> described_kernels(const Module& module, std::string_view name,
                                                  Device device, const char* attribute);
+std::vector<const KernelInfo*> described_kernels(const Image& image, std::string_view name,
+                                                 const char* attribute);
+
+/// Whether `name` has no parameter types, or has those of `kernel`.
+bool names_overload(std::string_view name, const WarpDescription& kernel);
 
 /// Throws, saying what the name is instead, when `described_kernels` has found nothing.
 [[noreturn]] void fail_not_described(const Module& module, std::string_view name, Device device,

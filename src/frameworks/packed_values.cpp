@@ -50,6 +50,31 @@ const char* write_numba_array(const Parameter& type, const StridedView* view, st
   return nullptr;
 }
 
+void link_gradients_in(const Parameter& type, const std::string& path, const std::string& kernel,
+                       std::byte* value, const std::byte* adjoint) {
+  if (!has_members(type)) {
+    return;
+  }
+  for (const Parameter& member : type.members) {
+    const std::string name = formatted("{}.{}", path, member.name);
+    if (member.kind != Parameter::Kind::view) {
+      link_gradients_in(member, name, kernel, value + member.offset, adjoint + member.offset);
+      continue;
+    }
+
+    WarpArray array = array_at(value + member.offset);
+    const WarpArray gradient = array_at(adjoint + member.offset);
+    if (gradient.data != nullptr &&
+        (gradient.shape != array.shape || gradient.strides != array.strides)) {
+      fail(ErrorKind::invalid_argument,
+           "The adjoint '{}' of {} must have its array's shape and strides, as it is in a struct.",
+           name, kernel);
+    }
+    array.gradient = gradient.data;
+    std::memcpy(value + member.offset, &array, sizeof array);
+  }
+}
+
 }  // namespace
 
 PackedValues::PackedValues(const std::string& kernel, const Parameter& parameters,
@@ -76,6 +101,14 @@ PackedValues::PackedValues(const std::string& kernel, const Parameter& parameter
   for (; position < values.size(); ++position) {
     const Parameter& parameter = parameters.members[position];
     encode(encoding, parameter, values[position], bytes_.data() + parameter.offset);
+  }
+}
+
+void link_member_gradients(const std::string& kernel, const Parameter& parameters,
+                           PackedValues& values, PackedValues& adjoints) {
+  for (const Parameter& parameter : parameters.members) {
+    link_gradients_in(parameter, parameter.name, kernel, values.bytes() + parameter.offset,
+                      adjoints.bytes() + parameter.offset);
   }
 }
 

@@ -29,4 +29,10 @@ class PackedValues {
   std::vector<std::byte> bytes_;
 };
 
+/// Warp's backward code finds the adjoint of an array in a struct through that array's `gradient`,
+/// and indexes it by that array's strides. This sets those in `values`, and throws unless each such
+/// adjoint is laid out like its array.
+void link_member_gradients(const std::string& kernel, const Parameter& parameters,
+                           PackedValues& values, PackedValues& adjoints);
+
 }  // namespace kp::frameworks

@@ -1,19 +1,12 @@
 #include "frameworks/warp_forms.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/members.hpp"
 #include "system/bytes.hpp"
 
 namespace kp::frameworks {
 namespace {
-
-WarpArray array_at(const std::byte* bytes) {
-  WarpArray array;
-  std::memcpy(&array, bytes, sizeof array);
-  return array;
-}
 
 bool has_dense_rows(const Parameter& parameters, const std::byte* bytes) {
   return std::ranges::all_of(parameters.members, [&](const Parameter& type) {

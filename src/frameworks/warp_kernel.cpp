@@ -15,19 +15,6 @@ namespace kp {
 namespace frameworks {
 namespace {
 
-/// Whether `name` has no parameter types, or has those of `kernel`.
-bool names_overload(std::string_view name, const WarpDescription& kernel) {
-  std::vector<std::string> types;
-  types.reserve(kernel.parameters.members.size());
-  for (const Parameter& parameter : kernel.parameters.members) {
-    types.push_back(parameter.type);
-  }
-  const auto compact = [](std::string_view text) { return replace_all(text, " ", ""); };
-  return !contains(name, "(") ||
-         compact(name) == compact(formatted("{}({})", kernel.name, join(types, ","))) ||
-         compact(name) == compact(declaration_of(kernel.name, kernel.parameters));
-}
-
 std::optional<int> overload_cost(const Parameter& parameters, std::span<const Value> arguments) {
   std::optional<int> total;
   if (arguments.size() == parameters.members.size()) {
@@ -117,6 +104,7 @@ class WarpKernel::State {
     if (adjoints != nullptr) {
       encoded_adjoints.emplace(kernel.name, kernel.parameters, *adjoints, device_,
                                PackedValues::ArrayLayout::warp, PackedValues::Role::adjoint);
+      link_member_gradients(kernel.name, kernel.parameters, encoded, *encoded_adjoints);
     }
     if (!bounds.empty()) {
       frameworks::check_clusters(kernel, bounds, module_, device_);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "frameworks/description.hpp"
 #include "kernelpack/warp.hpp"
@@ -22,6 +23,12 @@ struct WarpArray {
   std::uint16_t dimensions = 0;
   std::uint16_t flags = 0;
 };
+
+inline WarpArray array_at(const std::byte* bytes) {
+  WarpArray array;
+  std::memcpy(&array, bytes, sizeof array);
+  return array;
+}
 
 /// The threads of one launch.
 class WarpBounds {
