@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 import os
 import pathlib
+from typing import overload
 
 from typing_extensions import Self
 
@@ -132,8 +133,28 @@ class Memory:
     def borrow(device: Device | str, address: int, size: int) -> Memory:
         """Refers to memory that the caller keeps alive."""
 
+    @staticmethod
+    def pinned(device: Device | str, size: int) -> Memory:
+        """Allocates memory of the host's that kernels on `device` can take too."""
+
+    @staticmethod
+    def managed(device: Device | str, size: int) -> Memory:
+        """
+        Allocates memory that moves to whichever of the host and `device` touches it.
+        """
+
     @property
     def device(self) -> Device: ...
+
+    @property
+    def kind(self) -> str:
+        """'device', 'pinned' or 'managed'."""
+
+    def host_view(self) -> memoryview:
+        """
+        Waits for the device, and gives the bytes in place, as `numpy.frombuffer` takes them.
+        On a GPU they must be pinned or managed. The view keeps them alive.
+        """
 
     @property
     def address(self) -> int: ...
@@ -218,6 +239,44 @@ class Texture:
 
     def read(self, out: object | None = None) -> object:
         """Copies out, into `out` or else a new bytearray, and gives that."""
+
+class TensorMap:
+    """
+    Describes an array to the bulk copies of sm_90 and later, for a kernel's
+    `const __grid_constant__ CUtensorMap` parameter. It keeps the array alive, and a launch
+    is ordered with that array's work as if it took the array itself.
+    """
+
+    def __init__(self, array: object, box: Sequence[int], *, swizzle: int = 0, l2_promotion: int = 0, element_strides: Sequence[int] = (), nan_fill: bool = False, tf32: bool = False, read_only: bool = False) -> None:
+        """
+        One copy moves one `box`, which is in the order of the array's shape. A kernel gives
+        its coordinates the other way round.
+
+        `swizzle` is 0, 32, 64 or 128 bytes, and `l2_promotion` 0, 64, 128 or 256. A copy takes
+        every `element_strides`-th element. `nan_fill` loads NaN outside the array, and not 0.
+        `tf32` rounds float32 as it loads. Unless `read_only`, each launch counts as a write.
+        """
+
+    @property
+    def array(self) -> object: ...
+
+    @property
+    def device(self) -> Device: ...
+
+    @property
+    def box(self) -> tuple[int, ...]: ...
+
+    @property
+    def box_bytes(self) -> int:
+        """What one copy moves, and so what its barrier must expect."""
+
+    @property
+    def read_only(self) -> bool: ...
+
+    def __bytes__(self) -> bytes:
+        """
+        The CUtensorMap, for a kernel that reads it from memory. That keeps nothing alive.
+        """
 
 class Source:
     """One input of a compiler or linker."""
@@ -415,12 +474,47 @@ class Image:
 
     def __repr__(self) -> str: ...
 
+@overload
 def describe_kernel(image: Image, symbol: str, name: str, parameter_names: Sequence[str], attributes: Mapping[str, str]) -> None: ...
+
+@overload
+def describe_kernel(kernel: Kernel) -> KernelDescription: ...
 
 def describe_origin(image: Image, target: str, compiler: str, options: Sequence[str]) -> None: ...
 
 def opaque_image(code: object, type: str, symbols: Sequence[str] = (), reason: str = '') -> Image:
     """An image of code that `Image.from_bytes` cannot read."""
+
+class Occupancy:
+    """How much of a GPU a kernel can keep busy at once."""
+
+    @property
+    def blocks_per_multiprocessor(self) -> int: ...
+
+    @property
+    def active_blocks(self) -> int:
+        """On the whole GPU, which is the largest grid of a cooperative launch."""
+
+    @property
+    def active_clusters(self) -> int | None:
+        """On the whole GPU, if the launch has clusters."""
+
+    @property
+    def fraction(self) -> float:
+        """Of the warps that the GPU can hold, from 0 to 1."""
+
+    def __repr__(self) -> str: ...
+
+class BlockSuggestion:
+    @property
+    def block(self) -> int:
+        """Threads."""
+
+    @property
+    def grid(self) -> int:
+        """The fewest such blocks that fill the device."""
+
+    def __repr__(self) -> str: ...
 
 class Kernel:
     """
@@ -439,17 +533,30 @@ class Kernel:
 
     def __getitem__(self, launch: object, /) -> Callable[..., None]: ...
 
-    def launch(self, *arguments, grid: int | Sequence[int] | None = None, block: int | Sequence[int] | None = None, dim: int | Sequence[int] | None = None, stream: Stream | object | None = None, device: Device | str | None = None, shared_bytes: int = 0, cooperative: bool = False, tiled: bool | None = None) -> None:
+    def launch(self, *arguments, grid: int | Sequence[int] | None = None, block: int | Sequence[int] | None = None, dim: int | Sequence[int] | None = None, stream: Stream | object | None = None, device: Device | str | None = None, shared_bytes: int = 0, cooperative: bool = False, tiled: bool | None = None, cluster: int | Sequence[int] | None = None, programmatic: bool = False, shared_carveout: int | None = None) -> None:
         """
         Launches with a `grid` and `block`, or for a Warp kernel a `dim`.
 
         `cooperative` runs all blocks at once, so that the grid may synchronise. `tiled` says
         whether `dim` counts blocks, as for `wp.launch_tiled`; by default the kernel tells.
+
+        `cluster` groups the grid's blocks, from sm_90 on. `programmatic` lets the kernel start
+        before the previous one has ended, which it awaits with cudaGridDependencySynchronize().
+        `shared_carveout` is the percentage of shared memory to set aside; the rest is L1 cache.
         """
 
     def backward(self, arguments: Sequence, adjoints: Sequence, *, dim: int | Sequence[int], stream: Stream | object | None = None, device: Device | str | None = None, tiled: bool | None = None) -> None:
         """
         Runs a Warp kernel backward. Each argument has an adjoint, or None for no gradient.
+        """
+
+    def occupancy(self, block: int | Sequence[int], *, shared_bytes: int = 0, cluster: int | Sequence[int] | None = None, device: Device | str | None = None) -> Occupancy:
+        """How much of a GPU such blocks can keep busy. The CPU has no occupancy."""
+
+    def suggest_block(self, *, shared_bytes: int = 0, shared_bytes_per_thread: int = 0, most_threads: int = 1024, device: Device | str | None = None) -> BlockSuggestion:
+        """
+        The largest block that reaches the best occupancy, with dynamic shared memory of
+        `shared_bytes + threads * shared_bytes_per_thread`.
         """
 
     def declarations(self, device: Device | str | None = None) -> list[str]:
@@ -900,6 +1007,23 @@ def warp_description(module: Module, target: str, stem: str) -> str:
 
 def add_session_note(message: str) -> None:
     """Tells the launcher of a miss, or of something that was not recorded."""
+
+class KernelDescription:
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def overloads(self) -> list[list[Parameter]]: ...
+
+    @property
+    def has_backward(self) -> bool: ...
+
+    @property
+    def digest(self) -> str: ...
+
+def xla_handler(on_gpu: bool) -> object: ...
+
+def register_xla_kernel(name: str, kernel: Kernel, is_adjoint: bool) -> None: ...
 
 class ArrayHandle:
     def __init__(self, arg0: Stream, arg1: Sequence[int], arg2: str, /) -> None: ...

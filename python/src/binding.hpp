@@ -37,6 +37,8 @@ void bind_compilers(nb::module_& module);
 void bind_builds(nb::module_& module);
 void bind_recordings(nb::module_& module);
 void bind_warp_bridge(nb::module_& module);
+void bind_introspection(nb::module_& module);
+void bind_xla(nb::module_& module);
 void bind_arrays(nb::module_& module);
 
 /// Turns the library's warnings since the last call into Python's. They arise on any thread, where

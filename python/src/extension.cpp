@@ -17,5 +17,7 @@ NB_MODULE(_core, module) {
   bind_builds(module);
   bind_recordings(module);
   bind_warp_bridge(module);
+  bind_introspection(module);
+  bind_xla(module);
   bind_arrays(module);
 }

@@ -24,10 +24,14 @@ class NamedKernel {
 
   const std::string& name() const { return name_; }
   const Module& module() const { return module_; }
+  const std::optional<Pack>& pack() const { return pack_; }
   std::optional<Device> bound_device() const { return bound_device_; }
 
   /// Where it runs when no argument tells.
   Device default_device();
+
+  /// Needs no GIL, and keeps nothing.
+  Loaded load(Device device) const;
 
   /// The result lives as long as this does.
   const Loaded& on(Device device);
@@ -43,7 +47,6 @@ class NamedKernel {
   }
 
  private:
-  Loaded load(Device device) const;
   std::vector<bool> find_written(const Loaded& loaded, Device device) const;
 
   Module module_;
