@@ -9,6 +9,8 @@ _PACKAGE = Path(kernelpack.__file__).parent
 _BUNDLED = ("bin/kernelpack", "libexec/kernelpack/toolkit/**/*", "**/*.kpk")
 
 hiddenimports = [f"kernelpack.{module}" for module in kernelpack._LAZY]
+# An application that uses these imports them itself. Any other would grow by gigabytes.
+excludedimports = ["jax", "torch"]
 datas = [
     (str(file), str(file.parent.relative_to(_PACKAGE.parent)))
     for pattern in _BUNDLED
