@@ -6,6 +6,7 @@
     kp.Pack("app.kpk").kernel("saxpy")[blocks, 256](n, 2.0, x, y)  # anywhere
 
 `kernelpack.warp` and `kernelpack.numba` build kernels that are written in Python.
+`kernelpack.torch` and `kernelpack.jax` make operators of kernels.
 """
 
 from __future__ import annotations
@@ -85,7 +86,13 @@ from kernelpack.errors import (
 )
 
 if TYPE_CHECKING:
-    from kernelpack import numba as numba, random as random, warp as warp
+    from kernelpack import (
+        jax as jax,
+        numba as numba,
+        random as random,
+        torch as torch,
+        warp as warp,
+    )
     from kernelpack._arrays.array import *  # noqa: F403
     from kernelpack._arrays.constants import *  # noqa: F403
     from kernelpack._arrays.constants import __array_api_version__ as __array_api_version__
@@ -111,8 +118,10 @@ __version__ = _version()
 _LAZY: dict[str, tuple[str, ...]] = {
     "_packs": ("BuildSummary", "build_pack"),
     **_arrays.LAZY,
+    "jax": (),
     "numba": (),
     "random": (),
+    "torch": (),
     "warp": (),
 }
 
