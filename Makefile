@@ -1,6 +1,8 @@
 # A thin layer over the CMake preset. `demo`, `test`, `lint` and `bench` install what they lack.
 
 PYTHON := .venv/bin/python
+# These need PyTorch or JAX, which have an environment of their own.
+FRAMEWORK_TESTS := tests/python/operators tests/python/test_torch.py
 JOBS ?= $(shell nproc)
 
 .PHONY: build demo test test-gpu test-toolkits test-wheel lint format bench sanitize fuzz clean
@@ -20,7 +22,8 @@ test:
 	scripts/setup build test
 	scripts/setup frameworks & $(MAKE) build; built=$$?; wait $$! && exit $$built
 	ctest --preset default --parallel $(JOBS)
-	$(PYTHON) -m pytest --numprocesses $(JOBS)
+	$(PYTHON) -m pytest --numprocesses $(JOBS) $(addprefix --ignore=,$(FRAMEWORK_TESTS))
+	.venv/frameworks/bin/python -m pytest --numprocesses $(JOBS) $(FRAMEWORK_TESTS)
 	scripts/test-toolkits newest
 
 # A skip is a failure here. It installs PyTorch, JAX and PyCUDA, which take gigabytes.
