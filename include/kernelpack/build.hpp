@@ -12,6 +12,7 @@
 #include "kernelpack/detail/home.hpp"
 #include "kernelpack/image.hpp"
 #include "kernelpack/request.hpp"
+#include "kernelpack/variant.hpp"
 
 namespace kp {
 
@@ -69,6 +70,8 @@ struct PackOptions {
   std::vector<Target> targets;
   /// Store each cubin's PTX, for `Image::ptx` and `kernelpack inspect --ptx`.
   bool listings = true;
+  /// For `Pack::tuned_kernel`. The modules themselves are built with the defaults.
+  VariantLists variants;
 };
 
 struct BuildSummary {

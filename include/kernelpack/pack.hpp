@@ -13,6 +13,8 @@
 
 namespace kp {
 
+class TunedKernel;
+
 namespace detail {
 class PackState;
 }
@@ -49,6 +51,9 @@ class Pack {
 
   /// Finds a kernel in whichever module has it. If several do, say which: "physics/step".
   Kernel kernel(std::string_view name, Device device) const;
+
+  /// Finds a kernel that was built with variants, in the same way. See kernelpack/tuning.hpp.
+  TunedKernel tuned_kernel(std::string_view name, Device device) const;
 
   /// Checks every byte of the pack, and throws at the first fault.
   void verify() const;

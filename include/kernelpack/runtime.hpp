@@ -14,4 +14,5 @@
 #include "kernelpack/stream.hpp"
 #include "kernelpack/tensor_map.hpp"
 #include "kernelpack/texture.hpp"
+#include "kernelpack/tuning.hpp"
 #include "kernelpack/value.hpp"

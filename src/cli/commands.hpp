@@ -6,6 +6,7 @@ namespace kp::cli {
 
 Command build_command();
 Command launch_command();
+Command tune_command();
 Command inspect_command();
 Command verify_command();
 Command compile_command();

@@ -1,11 +1,40 @@
+#include <nlohmann/json.hpp>
+
 #include "cli/commands.hpp"
-#include "cli/contents.hpp"
+#include "cli/inspect_variants.hpp"
+#include "pack/modules.hpp"
 #include "record/launcher/inventory.hpp"
 #include "runtime/pack_state.hpp"
 #include "runtime/places.hpp"
 
 namespace kp::cli {
 namespace {
+
+fs::path without_link(fs::path file) {
+  std::error_code absent;
+  if (fs::is_symlink(file, absent)) {
+    fs::remove(file);  // Writing would follow it out of the folder.
+  }
+  return file;
+}
+
+void extract_module(const Contents& contents, const std::string& module, const fs::path& folder) {
+  for (const Image& image : contents.images(module)) {
+    image.save(without_link(folder / detail::stable_file_name(module, image.target)));
+  }
+}
+
+void extract_variants(const Contents& contents, const Archive& archive, const fs::path& folder) {
+  const std::vector<std::string> variants = entry_names(archive, variant_section);
+  for (const std::string& variant : variants) {
+    extract_module(contents, variant, folder);
+  }
+  if (!variants.empty()) {
+    const auto replace = nlohmann::ordered_json::error_handler_t::replace;
+    write_file(without_link(folder / "tuned_kernels.json"),
+               variants_json(contents).dump(2, ' ', false, replace) + "\n");
+  }
+}
 
 int run_extract(const Arguments& arguments) {
   const fs::path folder = arguments.required("-o");
@@ -15,17 +44,12 @@ int run_extract(const Arguments& arguments) {
   }
   fs::create_directories(folder);
   for (const std::string& module : contents.module_names()) {
-    for (const Image& image : contents.images(module)) {
-      const fs::path file = folder / detail::stable_file_name(module, image.target);
-      std::error_code absent;
-      if (fs::is_symlink(file, absent)) {
-        fs::remove(file);  // Writing would follow it out of the folder.
-      }
-      image.save(file);
-    }
+    extract_module(contents, module, folder);
   }
   if (contents.pack()) {
-    record::extract_recordings(*detail::PackState::of(*contents.pack()).archive(), folder);
+    const Archive& archive = *detail::PackState::of(*contents.pack()).archive();
+    extract_variants(contents, archive, folder);
+    record::extract_recordings(archive, folder);
   }
   return 0;
 }

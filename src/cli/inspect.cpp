@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/contents.hpp"
+#include "cli/inspect_variants.hpp"
 #include "core/attributes.hpp"
 #include "core/members.hpp"
 #include "core/names.hpp"
@@ -117,6 +118,7 @@ void print_json(const Contents& contents) {
     std::ranges::transform(contents.images(name), std::back_inserter(module["images"]), image_json);
     json["modules"].push_back(std::move(module));
   }
+  json["tuned_kernels"] = variants_json(contents);
   const record::Inventory inventory = inventory_of(contents);
   json["recordings"] = Json::array();
   std::ranges::transform(inventory.recordings, std::back_inserter(json["recordings"]),
@@ -257,6 +259,7 @@ int run_inspect(const Arguments& arguments) {
     print_json(contents);
   } else {
     print_table(contents);
+    print_variants(contents);
     print_recordings(inventory_of(contents));
   }
   return 0;

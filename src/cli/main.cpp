@@ -20,6 +20,7 @@ std::vector<Command> all_commands() {
   return {
       build_command(),      //
       launch_command(),     //
+      tune_command(),       //
       inspect_command(),    //
       verify_command(),     //
       compile_command(),    //

@@ -16,7 +16,7 @@ int run_merge(const Arguments& arguments) {
 Command merge_command() {
   return {.name = "merge",
           .usage = "PACK... -o PACK",
-          .summary = "Join the modules and recordings of several packs.",
+          .summary = "Join the modules, winners and recordings of several packs.",
           .flags = {{"-o --output", "PACK", "The pack to write, which may be one of the others."}},
           .fewest_operands = 1,
           .most_operands = Command::any_number,

@@ -1,5 +1,5 @@
 add_library(kernelpack_compiler STATIC
-  build.cpp build_pack.cpp cached_compile.cpp compiler_identity.cpp cpu_target.cpp
+  build.cpp build_pack.cpp build_variants.cpp variant_plan.cpp cached_compile.cpp compiler_identity.cpp cpu_target.cpp
   cuda_compiler.cpp gpu_target.cpp
   declarations.cpp define_module.cpp kernel_scan.cpp name_expressions.cpp
   nvvm_compiler.cpp pipeline.cpp

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "compile/build_variants.hpp"
 #include "compile/name_expressions.hpp"
 #include "compile/shared_program.hpp"
-#include "kernelpack/pack_writer.hpp"
+#include "pack/winners.hpp"
 #include "store/key.hpp"
 #include "system/file.hpp"
 #include "system/log.hpp"
@@ -106,6 +107,20 @@ std::vector<BuiltImage> build_modules(std::span<const ModuleDefinition* const> m
   }
 }
 
+/// Winners took a GPU's time to find, so a build does not drop them without a word.
+void warn_of_lost_winners(const fs::path& file) {
+  std::vector<std::string> tuned;
+  try {
+    tuned = entry_names(Archive(file), winner_section);
+  } catch (const Error&) {
+    return;  // There is no older pack.
+  }
+  if (!tuned.empty()) {
+    warn("{} is built afresh, without the winners that it had for {}. Tune it again.",
+         file.string(), enumerate(tuned));
+  }
+}
+
 }  // namespace
 
 std::vector<ModuleDefinition> modules_from_files(std::span<const fs::path> files,
@@ -148,24 +163,29 @@ BuildSummary build_pack(std::span<const ModuleDefinition> modules,
   }
 
   // Before the long part, in case the file cannot be written.
-  PackWriter writer(file);
+  detail::PackDraft draft(file);
   BuildSummary summary;
   std::set<std::string> logs;
   std::set<fs::path> headers;
-  const auto add = [&](const std::string& module, BuiltImage& built) {
+  const auto note = [&](BuiltImage& built) {
     if (!pack.listings) {
       built.image.listing.clear();
     }
-    writer.add(module, built.image);
     ++(built.cached ? summary.cached : summary.compiled);
     if (logs.insert(built.log).second) {
       summary.log += built.log;
     }
     headers.insert(built.headers.begin(), built.headers.end());
   };
+  const auto add = [&](const std::string& module, BuiltImage& built) {
+    note(built);
+    draft.add(module, built.image);
+  };
 
-  const std::vector<const ModuleDefinition*> sorted = sorted_modules(modules);
+  std::vector<const ModuleDefinition*> sorted = sorted_modules(modules);
   const std::set<Target> targets(pack.targets.begin(), pack.targets.end());
+  const std::vector<VariedModule> varied = take_varied_modules(sorted, pack.variants);
+  build_variants(varied, targets, how, note, draft);
   std::vector<BuiltImage> images = build_modules(sorted, targets, how);
   for (std::size_t i = 0; i < images.size(); ++i) {
     add(sorted[i / targets.size()]->name, images[i]);
@@ -176,7 +196,8 @@ BuildSummary build_pack(std::span<const ModuleDefinition> modules,
     }
   }
 
-  writer.commit();
+  warn_of_lost_winners(file);
+  draft.archive().commit();
   summary.headers.assign(headers.begin(), headers.end());
   if (std::ranges::any_of(modules, embeds_paths, &ModuleDefinition::options)) {
     warn(

@@ -20,7 +20,8 @@ bool has_word(std::string_view text, std::string_view word) {
   return false;
 }
 
-/// Whether the source has the word, or a header does that it includes from its own folder.
+}  // namespace
+
 bool mentions(const Source& source, const std::string& word) {
   if (source.type != CodeType::cuda) {
     return false;
@@ -36,8 +37,6 @@ bool mentions(const Source& source, const std::string& word) {
   return has_word(source.code, word) ||
          std::ranges::any_of(split(source.code, '\n'), header_mentions);
 }
-
-}  // namespace
 
 std::vector<std::string> expressions_for(std::size_t index, std::span<const Source> sources,
                                          std::vector<std::string> expressions) {

@@ -77,6 +77,7 @@ class Archive {
   /// Checks every blob, and that the file has no other bytes.
   void verify() const;
 
+  bool is_signed() const;
   /// Throws unless the archive is signed with `key`. All that is read from it afterwards is then as
   /// it was signed.
   void require_signature(const PublicKey& key) const;

@@ -8,6 +8,7 @@
 #include "core/target_choice.hpp"
 #include "kernelpack/pack_writer.hpp"
 #include "pack/modules.hpp"
+#include "pack/variants.hpp"
 #include "system/text.hpp"
 
 namespace kp {
@@ -34,6 +35,16 @@ void detail::PackDraft::link(const EntryKey& key, const std::string& text) {
   }
 }
 
+void detail::PackDraft::store(const EntryKey& key, const Image& image) {
+  const std::string description = encode_image(image, {.code = false, .listing = false});
+  auto& parts = archive_.entry(key).parts;
+  parts[code_label(image.target)] = archive_.store(image.code);
+  parts[description_label(image.target)] = archive_.store(description);
+  if (!image.listing.empty()) {
+    parts[listing_label(image.target)] = archive_.store(image.listing);
+  }
+}
+
 void detail::PackDraft::add(std::string_view module, const Image& image) {
   if (module.empty()) {
     fail(ErrorKind::invalid_argument, "A module needs a name.");
@@ -51,7 +62,6 @@ void detail::PackDraft::add(std::string_view module, const Image& image) {
   }
 
   const EntryKey key{module_section, std::string(module)};
-  const std::string description = encode_image(image, {.code = false, .listing = false});
   if (const Blob* code = find_part(archive_.find(key), code_label(image.target))) {
     if (archive_.read(*code) != image.code) {
       fail(ErrorKind::invalid_argument,
@@ -60,12 +70,7 @@ void detail::PackDraft::add(std::string_view module, const Image& image) {
     }
     return;
   }
-  auto& parts = archive_.entry(key).parts;
-  parts[code_label(image.target)] = archive_.store(image.code);
-  parts[description_label(image.target)] = archive_.store(description);
-  if (!image.listing.empty()) {
-    parts[listing_label(image.target)] = archive_.store(image.listing);
-  }
+  store(key, image);
   for (const KernelInfo& kernel : image.kernels) {
     link({kernel_section, base_name(kernel.name)}, key.name);
     link({kernel_section, base_name(kernel.lowered_name)}, key.name);
@@ -73,6 +78,12 @@ void detail::PackDraft::add(std::string_view module, const Image& image) {
   for (const auto& [name, reason] : refused_kernels(image)) {
     link({kernel_section, base_name(name)}, key.name);
   }
+}
+
+void detail::PackDraft::add_variant(const std::string& name, const Image& image) {
+  const EntryKey key{variant_section, name};
+  store(key, image);
+  link(key, code_link(image));
 }
 
 void detail::PackDraft::merge(const Archive& from, const Entry& entry) {

@@ -16,6 +16,9 @@ class PackDraft {
   /// different one for the same module and target is an error.
   void add(std::string_view module, const Image& image);
 
+  /// Adds an image of a variant, whose kernel is not found by its name alone.
+  void add_variant(const std::string& name, const Image& image);
+
   /// Copies an entry of any section without unpacking it. It joins one of the same key, and the
   /// two must agree on each part that both have.
   void merge(const Archive& from, const Entry& entry);
@@ -23,6 +26,7 @@ class PackDraft {
   ArchiveWriter& archive() { return archive_; }
 
  private:
+  void store(const EntryKey& key, const Image& image);
   void link(const EntryKey& key, const std::string& text);
 
   ArchiveWriter archive_;

@@ -14,6 +14,14 @@ std::string_view whole_of(std::string_view module) {
   return is_part ? module.substr(0, separator) : module;
 }
 
+std::pair<std::string_view, std::string_view> split_kernel_name(std::string_view name) {
+  const std::size_t slash = name.substr(0, name.find_first_of("<(")).rfind('/');
+  if (slash == name.npos) {
+    return {"", name};
+  }
+  return {name.substr(0, slash), name.substr(slash + 1)};
+}
+
 std::string description_label(Target target) {
   return target.name() + "/description";
 }
@@ -34,6 +42,9 @@ std::vector<std::string> entry_names(const Archive& archive, std::string_view se
 
 Entry module_entry(const Archive& archive, std::string_view name) {
   auto entry = archive.find({module_section, std::string(name)});
+  if (!entry) {
+    entry = archive.find({variant_section, std::string(name)});
+  }
   if (!entry) {
     fail(ErrorKind::not_found, "{} has no module named '{}'. {}", archive.name(), name,
          suggest(name, entry_names(archive, module_section)));

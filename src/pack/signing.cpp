@@ -7,9 +7,13 @@
 
 namespace kp {
 
+bool Archive::is_signed() const {
+  return load_record<layout::Header>(header_).public_key != PublicKey::Bytes{};
+}
+
 void Archive::require_signature(const PublicKey& key) const {
   const auto header = load_record<layout::Header>(header_);
-  if (header.public_key == PublicKey::Bytes{}) {
+  if (!is_signed()) {
     fail(ErrorKind::untrusted,
          "{} is not signed, and a signature is required. `kernelpack sign` adds one.", name_);
   }

@@ -3,11 +3,13 @@ set(executor bounds children device_output device_printf fiber grid launch libra
 list(TRANSFORM executor REPLACE ".+" "cpu/\\0.cpp")
 set(races conflicts order places report shadow sweep uninitialised watch)
 list(TRANSFORM races REPLACE ".+" "cpu/races/\\0.cpp")
+set(tuning agreement chooser measure report tuned_kernel written_arrays)
+list(TRANSFORM tuning REPLACE ".+" "tuning/\\0.cpp")
 
 add_library(kernelpack_runtime STATIC
   conversion.cpp device.cpp encoder.cpp kernel.cpp memory.cpp module.cpp ordering.cpp
   pack.cpp places.cpp recorder.cpp stream.cpp strided_view.cpp tensor_map.cpp texture.cpp
-  time_units.cpp value.cpp value_shapes.cpp variable.cpp
+  time_units.cpp value.cpp value_shapes.cpp variable.cpp ${tuning}
   cpu/device.cpp cpu/heap.cpp
   cpu/device_texture.cpp cpu/texture.cpp ${executor} ${races}
   cuda/code.cpp cuda/device.cpp cuda/driver.cpp cuda/foreign_context.cpp cuda/function.cpp

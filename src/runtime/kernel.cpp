@@ -13,9 +13,6 @@
 namespace kp {
 namespace {
 
-// CUDA's limits. The CPU keeps them too, so that a launch tested there works on a GPU.
-constexpr Dim3 largest_grid(0x7fffffff, 65535, 65535);
-constexpr Dim3 largest_block(1024, 1024, 64);
 constexpr std::size_t most_parameter_bytes = 32764;
 
 /// Room for arguments, aligned for any of them.

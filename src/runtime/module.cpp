@@ -2,6 +2,7 @@
 
 #include "core/attributes.hpp"
 #include "core/target_choice.hpp"
+#include "pack/variants.hpp"
 #include "runtime/module_state.hpp"
 #include "runtime/pack_state.hpp"
 #include "runtime/places.hpp"
@@ -212,6 +213,14 @@ Variable Module::variable(std::string_view name, Device device) const {
   const auto loaded = state_->loaded(device);
   const VariableInfo& info =
       detail::look_up_in(state_->name(), [&] { return &loaded->image->variable(name); });
+  if (const auto copies = loaded->image->attributes.find(variant_copies_attribute);
+      copies != loaded->image->attributes.end()) {
+    fail(ErrorKind::unsupported,
+         "The variants of {} differ in their macros, so each has its own copy of {}. Pass it as an "
+         "argument, or make the variants by template arguments, which share variables.",
+         copies->second, info.name);
+  }
+
   const std::span<std::byte> bytes = loaded->code->variable(info);
   return {info, Memory::borrow(device, bytes.data(), bytes.size(),
                                std::const_pointer_cast<detail::LoadedImage>(loaded))};

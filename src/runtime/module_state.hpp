@@ -30,6 +30,7 @@ class ModuleState {
 
   /// A module that searches `places` in order.
   static Module make(std::string name, std::vector<Place> places);
+  static ModuleState& of(const Module& module) { return *module.state_; }
 
   const std::string& name() const { return name_; }
   const Image& image(Target target);

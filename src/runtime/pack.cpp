@@ -4,6 +4,7 @@
 #include "core/attributes.hpp"
 #include "core/names.hpp"
 #include "pack/modules.hpp"
+#include "pack/winners.hpp"
 #include "runtime/pack_state.hpp"
 #include "runtime/places.hpp"
 #include "system/text.hpp"
@@ -62,15 +63,13 @@ Module PackState::module(std::string_view name) {
   if (const auto known = modules_.find(name); known != modules_.end()) {
     return known->second;
   }
-  const std::string module = module_entry(*archive_, name).key.name;
-  return modules_.emplace(module, ModuleState::make(module, {pack_place(archive_, module)}))
-      .first->second;
+  const Place place = entry_place(archive_, module_entry(*archive_, name));
+  return modules_.emplace(name, ModuleState::make(std::string(name), {place})).first->second;
 }
 
 std::pair<Module, std::string> PackState::locate_kernel(std::string_view name) {
-  const std::size_t slash = name.substr(0, name.find_first_of("<(")).rfind('/');
-  if (slash != name.npos) {
-    return {module(name.substr(0, slash)), std::string(name.substr(slash + 1))};
+  if (const auto [module_name, kernel] = split_kernel_name(name); kernel != name) {
+    return {module(module_name), std::string(kernel)};
   }
   return {module(module_with_kernel(*archive_, name)), std::string(name)};
 }
@@ -130,11 +129,19 @@ Kernel Pack::kernel(std::string_view name, Device device) const {
 void Pack::verify() const {
   const Archive& archive = *state_->archive();
   archive.verify();
-  archive.for_each(module_section, [&](const Entry& entry) {
-    for (const Target target : targets_of(entry)) {
-      read_image(archive, entry, target, {.code = false, .listing = false});
+  for (const char* section : {module_section, variant_section}) {
+    archive.for_each(section, [&](const Entry& entry) {
+      for (const Target target : targets_of(entry)) {
+        read_image(archive, entry, target, {.code = false, .listing = false});
+      }
+    });
+  }
+  for (const VariantList& list : read_variant_lists(archive)) {
+    for (const Variant& variant : list.variants) {
+      module_entry(archive, list.module_of(variant));
     }
-  });
+    read_winners(archive, list);
+  }
 }
 
 }  // namespace kp

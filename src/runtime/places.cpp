@@ -88,8 +88,11 @@ Place images_place(std::string name, std::vector<Image> images) {
 }
 
 Place pack_place(const std::shared_ptr<const Archive>& archive, const std::string& module) {
-  const auto entry =
-      std::make_shared<const Entry>(archive->find({module_section, module}).value_or(Entry()));
+  return entry_place(archive, archive->find({module_section, module}).value_or(Entry()));
+}
+
+Place entry_place(const std::shared_ptr<const Archive>& archive, Entry module) {
+  const auto entry = std::make_shared<const Entry>(std::move(module));
   return {.name = archive->name(),
           .targets = [entry](Target) { return targets_of(*entry); },
           .image = [archive, entry](Target target) { return read_image(*archive, *entry, target); },

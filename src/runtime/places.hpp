@@ -15,6 +15,7 @@ namespace kp::detail {
 Place images_place(std::string name, std::vector<Image> images);
 
 Place pack_place(const std::shared_ptr<const Archive>& archive, const std::string& module);
+Place entry_place(const std::shared_ptr<const Archive>& archive, Entry module);
 
 /// The module's loose files in `folder`, then its pack there. Nothing is read until it is asked
 /// for.

@@ -9,6 +9,10 @@
 
 namespace kp {
 
+// CUDA's limits. The CPU keeps them too, so that a launch tested there works on a GPU.
+inline constexpr Dim3 largest_grid(0x7fffffff, 65535, 65535);
+inline constexpr Dim3 largest_block(1024, 1024, 64);
+
 inline std::string shape_text(Dim3 shape) {
   return formatted("{},{},{}", shape.x, shape.y, shape.z);
 }

@@ -1,4 +1,5 @@
 #include "kernelpack/record.hpp"
+#include "pack/winners.hpp"
 #include "record/launcher/inventory.hpp"
 #include "record/launcher/pack_output.hpp"
 #include "record/launcher/rebuild.hpp"
@@ -39,6 +40,12 @@ void merge_packs(std::span<const fs::path> inputs, const fs::path& output) {
     draft.copy(Archive(input), {});
   }
   draft.commit();
+
+  // One pack may have brought better code for a device than another's winners were measured on.
+  const Archive merged(output);
+  for (const VariantList& list : read_variant_lists(merged)) {
+    report_outdated(merged.name(), list, read_winners(merged, list));
+  }
 }
 
 void strip_pack(const fs::path& input, const fs::path& output) {

@@ -140,6 +140,10 @@ void RecordingDraft::copy(const Archive& from, const CopyOptions& options) {
     if (section == module_section) {
       return;
     }
+    if (section == variant_section) {
+      copy_module(from, entry, options);
+      return;
+    }
     if (section == recording_section) {
       return copy_recordings(from, entry, options);
     }
