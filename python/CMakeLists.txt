@@ -28,7 +28,8 @@ nanobind_add_module(kernelpack_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
   src/loans.cpp src/modules.cpp
   src/named_kernel.cpp src/operands.cpp src/record_checks.cpp src/recordings.cpp
   src/tensor_maps.cpp src/textures.cpp src/torch_tensors.cpp src/warp_bridge.cpp src/arrays.cpp
-  src/introspection.cpp src/xla_call.cpp src/xla_handler.cpp)
+  src/introspection.cpp src/xla_call.cpp src/xla_handler.cpp
+  src/tuned_kernel.cpp src/tuning.cpp src/variants.cpp)
 target_link_libraries(kernelpack_python PRIVATE kernelpack::compiler kernelpack::record
   kernelpack_array_host ${KERNELPACK_FFI_LIBRARY})
 target_include_directories(kernelpack_python SYSTEM PRIVATE ${KERNELPACK_FFI_INCLUDE})

@@ -47,8 +47,12 @@ from kernelpack._core import (
     Surface as Surface,
     TensorMap as TensorMap,
     Texture as Texture,
+    TunedKernel as TunedKernel,
+    Tuning as Tuning,
     Variable as Variable,
     VariableInfo as VariableInfo,
+    Variant as Variant,
+    VariantChoice as VariantChoice,
     build as build,
     cache_stats as cache_stats,
     clear_cache as clear_cache,
@@ -67,6 +71,7 @@ from kernelpack._core import (
     sign_pack as sign_pack,
     strip_pack as strip_pack,
     survey_toolchain as survey_toolchain,
+    tune as tune,
     version as _version,
 )
 from kernelpack.errors import (

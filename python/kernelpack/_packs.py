@@ -8,13 +8,13 @@ import gc
 import importlib.util
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from kernelpack import _core, numba, warp
-from kernelpack._core import ModuleDefinition
+from kernelpack._core import ModuleDefinition, Variant
 from kernelpack._front_end import Built, split_settings, warn
 from kernelpack._packages import import_package
 from kernelpack.errors import InvalidArgumentError, NotFoundError
@@ -48,6 +48,7 @@ def build_pack(
     *,
     listings: bool = True,
     packages: str | Sequence[str] = (),
+    variants: Mapping[str, Sequence[Variant]] | None = None,
     **keywords: Any,
 ) -> BuildSummary:
     """Builds a module from each source for every target, and writes the pack atomically.
@@ -55,7 +56,8 @@ def build_pack(
     A source is a file as `kernelpack build` takes it, a Python module with Warp or Numba kernels,
     or a ModuleDefinition. `packages` names Python packages, whose every kernel is built too. The
     targets are by default sm_80, sm_90, compute_80 and, but for Numba, cpu. `listings` stores each
-    cubin's PTX. The keywords are compiler options, the settings of `build`, and `block_dim` and
+    cubin's PTX. `variants` has a list, with the default first, for each CUDA C++ kernel that is to
+    be tuned. The keywords are compiler options, the settings of `build`, and `block_dim` and
     `cpu_compiler` of `kernelpack.warp.compile`.
     """
     keywords = {name: value for name, value in keywords.items() if value is not None}
@@ -76,7 +78,7 @@ def build_pack(
     settings, options = split_settings(keywords)
     definitions = _definitions_of(others, options) if others else []
     counts = _core.build_definitions(
-        definitions, builders, file, target_names, listings, **settings
+        definitions, builders, file, target_names, listings, variants, **settings
     )
     summary = BuildSummary(*counts)
     for built in python.extras:  # They count as part of their module's image for the CPU.

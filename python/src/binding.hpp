@@ -32,6 +32,8 @@ void bind_textures(nb::module_& module);
 void bind_tensor_maps(nb::module_& module);
 void bind_images(nb::module_& module);
 void bind_kernels(nb::module_& module);
+void bind_variants(nb::module_& module);
+void bind_tuned_kernels(nb::module_& module);
 void bind_modules(nb::module_& module);
 void bind_compilers(nb::module_& module);
 void bind_builds(nb::module_& module);

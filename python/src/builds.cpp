@@ -2,6 +2,7 @@
 
 #include "build_settings.hpp"
 #include "compile/build_pack.hpp"
+#include "tuned_kernel.hpp"
 
 namespace kp::python {
 namespace {
@@ -102,7 +103,8 @@ void bind_pack_building(nb::module_& module) {
   module.def(
       "build_definitions",
       [](const std::vector<ModuleDefinition>& modules, const std::vector<nb::callable>& functions,
-         const Path& file, const TargetsLike& targets, bool listings, const nb::kwargs& settings) {
+         const Path& file, const TargetsLike& targets, bool listings, nb::handle variants,
+         const nb::kwargs& settings) {
         std::vector<ModuleBuilder> builders;
         builders.reserve(functions.size());
         for (const nb::callable& function : functions) {
@@ -120,14 +122,15 @@ void bind_pack_building(nb::module_& module) {
           });
         }
 
-        const PackOptions pack{to_targets(targets), listings};
+        const PackOptions pack{to_targets(targets), listings, to_variant_lists(variants)};
         const BuildOptions how = only_build_options(settings);
         const BuildSummary summary =
             without_gil([&] { return build_pack(modules, builders, file, pack, how); });
         return nb::make_tuple(summary.compiled, summary.cached, to_text(summary.log),
                               summary.headers);
       },
-      "modules"_a, "builders"_a, "file"_a, "targets"_a, "listings"_a, "settings"_a);
+      "modules"_a, "builders"_a, "file"_a, "targets"_a, "listings"_a, "variants"_a = nb::none(),
+      "settings"_a);
 }
 
 void bind_cache(nb::module_& module) {

@@ -12,6 +12,8 @@ NB_MODULE(_core, module) {
   bind_tensor_maps(module);
   bind_images(module);
   bind_kernels(module);
+  bind_variants(module);
+  bind_tuned_kernels(module);
   bind_modules(module);
   bind_compilers(module);
   bind_builds(module);

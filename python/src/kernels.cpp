@@ -11,15 +11,6 @@ using MaybeDevice = const std::optional<DeviceLike>&;
 using MaybeExtents = const std::optional<ExtentsLike>&;
 using MaybeStream = const std::optional<StreamLike>&;
 
-template <class Object>
-nb::handle handle_of(const std::optional<Object>& object) {
-  return object ? nb::handle(*object) : nb::handle();
-}
-
-Objects items_of(const nb::tuple& tuple) {
-  return {PySequence_Fast_ITEMS(tuple.ptr()), tuple.size()};
-}
-
 const NamedKernel::Loaded& loaded_on(NamedKernel& kernel, MaybeDevice device) {
   return kernel.on(device ? to_device(*device) : kernel.default_device());
 }

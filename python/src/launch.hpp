@@ -21,6 +21,15 @@ struct LaunchRequest {
   std::optional<int> shared_carveout;
 };
 
+template <class Object>
+nb::handle handle_of(const std::optional<Object>& object) {
+  return object ? nb::handle(*object) : nb::handle();
+}
+
+inline Objects items_of(const nb::tuple& tuple) {
+  return {PySequence_Fast_ITEMS(tuple.ptr()), tuple.size()};
+}
+
 /// One to three integers. `what` is for messages: "grid".
 Dim3 to_dim3(nb::handle extents, std::string_view what);
 std::optional<Dim3> to_cluster(nb::handle extents);

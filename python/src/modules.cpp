@@ -10,6 +10,7 @@
 #include "kernelpack/signing.hpp"
 #include "named_kernel.hpp"
 #include "runtime/pack_state.hpp"
+#include "tuned_kernel.hpp"
 
 namespace kp::python {
 namespace {
@@ -220,6 +221,10 @@ void bind_pack(nb::module_& module) {
                                to_optional_device(device));
           },
           "name"_a, "device"_a = nb::none(), kernel_help)
+      .def(
+          "tuned_kernel",
+          [](const Pack& self, std::string_view name) { return NamedTunedKernel(self, name); },
+          "name"_a, "A kernel that was built with variants. It runs where its arrays are.")
       .def(
           "verify", [](const Pack& self) { without_gil([&] { self.verify(); }); },
           "Checks every byte of the pack, and raises at the first fault.")

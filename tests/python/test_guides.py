@@ -20,7 +20,13 @@ DOCS = Path(__file__).parents[2] / "docs"
 @pytest.mark.gpu
 @pytest.mark.parametrize(
     ("guide", "needed"),
-    [("python", "numpy"), ("warp", "warp"), ("warp-applications", "warp"), ("numba", "numba_cuda")],
+    [
+        ("python", "numpy"),
+        ("warp", "warp"),
+        ("warp-applications", "warp"),
+        ("numba", "numba_cuda"),
+        ("tuning", "numpy"),
+    ],
 )
 def test_a_guide_runs(guide, needed, run_python, build_folder, tmp_path):
     if not importlib.util.find_spec(needed):
