@@ -209,6 +209,23 @@ void read_cached_dtype(const nb::object& dtype, nb::handle array, Argument::Poin
   }
 }
 
+void* current_cupy_stream(int gpu, ArrayScope& scope) {
+  static nb::handle get_current;
+  static nb::handle null_stream;
+  static Attribute handle("ptr");
+  if (!null_stream.is_valid()) [[unlikely]] {
+    const nb::module_ cuda = nb::module_::import_("cupy.cuda");
+    get_current = nb::getattr(cuda, "get_current_stream").release();
+    null_stream = nb::getattr(cuda.attr("Stream"), "null").release();
+  }
+
+  scope.current_stream = get_current(gpu);
+  if (scope.current_stream.is(null_stream)) {
+    return nullptr;  // Asking for its handle would be a twentieth of our cost.
+  }
+  return reinterpret_cast<void*>(handle.number_of(scope.current_stream));
+}
+
 }  // namespace
 
 bool read_buffer(nb::handle object, ArrayScope& scope, ForeignArray& array) {
@@ -264,7 +281,6 @@ bool read_cupy_array(nb::handle object, ArrayScope& scope, ForeignArray& array) 
   static Attribute device_id("device_id");
   static Attribute dtype("dtype");
   static Attribute contiguous("_c_contiguous");
-  static Attribute stream_handle("ptr");
 
   const nb::object memory = data.of(object);
   const int index = std::max<int>(device_id.number_of(memory), 0);
@@ -277,13 +293,7 @@ bool read_cupy_array(nb::handle object, ArrayScope& scope, ForeignArray& array) 
   }
 
   if (!scope.cupy_stream) {
-    static nb::handle current_stream;
-    if (!current_stream.is_valid()) {
-      current_stream =
-          nb::getattr(nb::module_::import_("cupy.cuda"), "get_current_stream").release();
-    }
-    scope.current_stream = current_stream(index);
-    scope.cupy_stream = reinterpret_cast<void*>(stream_handle.number_of(scope.current_stream));
+    scope.cupy_stream = current_cupy_stream(index, scope);
   }
   array.owner = ArrayOwner::on_stream(ArrayOwner::Kind::current_stream, *scope.cupy_stream);
   return true;

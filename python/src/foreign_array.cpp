@@ -100,11 +100,15 @@ void register_as_no_array(nb::handle type) {
   register_array_reader(type, [](nb::handle, ArrayScope&, ForeignArray&) { return false; });
 }
 
+ArrayReader known_reader_of(nb::handle object) {
+  const auto known = std::ranges::find(type_readers(), object.type().ptr(), &TypeReader::type);
+  return known != type_readers().end() ? known->read : nullptr;
+}
+
 bool read_array(nb::handle object, ArrayScope& scope, ForeignArray& array) {
   constexpr std::size_t most_remembered = 64;
-  const auto known = std::ranges::find(type_readers(), object.type().ptr(), &TypeReader::type);
-  if (known != type_readers().end()) {
-    return known->read(object, scope, array);
+  if (const ArrayReader known = known_reader_of(object)) {
+    return known(object, scope, array);
   }
   const ArrayReader reader = choose_reader(object);
   if (type_readers().size() < most_remembered) {

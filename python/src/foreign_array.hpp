@@ -44,6 +44,9 @@ void register_array_reader(nb::handle type, ArrayReader reader);
 /// Spares launches the search for a protocol, on objects of exactly this type.
 void register_as_no_array(nb::handle type);
 
+/// Null unless an object of this type has been read before.
+ArrayReader known_reader_of(nb::handle object);
+
 /// Reads anything with the buffer protocol, DLPack, `__cuda_array_interface__` or
 /// `__array_interface__`. A NumPy scalar is a read-only array of no dimensions.
 bool read_array(nb::handle object, ArrayScope& scope, ForeignArray& array);

@@ -9,6 +9,7 @@
 #include "foreign_array.hpp"
 #include "kernelpack/signature.hpp"
 #include "kernelpack/value.hpp"
+#include "plain_operands.hpp"
 #include "record_checks.hpp"
 
 namespace kp::python {
@@ -20,11 +21,11 @@ class Operands {
   /// `kernel` is its name, for messages. See `ArrayScope` for `for_pointers`.
   Operands(const std::string& kernel, bool for_pointers);
 
-  /// The objects must outlive this.
+  /// The objects, and the span of them, must outlive this.
   void read(Objects arguments);
 
   /// How many objects were read.
-  std::size_t count() const { return roots_.size(); }
+  std::size_t count() const { return plain_objects_ ? plain_objects_->size() : roots_.size(); }
 
   /// The GPU of the first array that is on one, or else the CPU if there is any array.
   std::optional<Device> device() const { return device_; }
@@ -48,12 +49,12 @@ class Operands {
   /// Whether any array's library wants to hear of writes.
   bool tracks_writes() const { return has_tensors_ || !lenders_.empty(); }
   /// Tells those libraries that the kernel may write to the arrays of the argument at `position`.
-  void note_write(std::size_t position) const { note_write_to(operands_[roots_[position]]); }
+  void note_write(std::size_t position) const;
   /// And to the arrays of the tensor maps that are not read-only, which no signature tells.
   void note_writes_through_maps() const;
 
   /// For a CUDA C++ kernel. They refer to this.
-  std::pmr::vector<Argument> as_arguments(const KernelInfo& kernel, RecordChecks& records);
+  std::span<const Argument> as_arguments(const KernelInfo& kernel, RecordChecks& records);
 
   /// For a Warp or Numba kernel: `count` of those that were read, from `first` on.
   std::vector<Value> as_values(std::size_t first, std::size_t count);
@@ -78,6 +79,9 @@ class Operands {
     bool is_stored_to = false;  ///< It is the array of a tensor map that is not read-only.
   };
 
+  void read_in_full(Objects arguments);
+  /// Reads plain operands again, for whatever needs more of them than their arguments.
+  void expand();
   void throw_if_unreadable(std::size_t position) const;
   void read_operand(std::size_t index, nb::handle object, int depth);
   bool read_as_array(Operand& operand);
@@ -99,10 +103,14 @@ class Operands {
   bool has_host_arrays_ = false;
   /// An argument's position and its fault, which waits until the parameter's name is known.
   std::optional<std::pair<std::size_t, Error>> unreadable_;
+  /// Set while `plain_` stands in for `operands_` and `roots_`.
+  std::optional<Objects> plain_objects_;
+  PlainOperands plain_;
   std::array<std::byte, 4096> storage_;  // Spares the usual launch every allocation.
   std::pmr::monotonic_buffer_resource memory_{storage_.data(), storage_.size()};
   std::pmr::vector<Operand> operands_{&memory_};
   std::pmr::vector<std::size_t> roots_{&memory_};
+  std::pmr::vector<Argument> arguments_{&memory_};
   /// Those that arguments refer to. In braces, the allocator would be taken for a first value.
   std::pmr::forward_list<Value> values_ = std::pmr::forward_list<Value>(&memory_);
   std::pmr::vector<ArrayOwner> owners_{&memory_};

@@ -49,15 +49,17 @@ LoadedKernel::LoadedKernel(std::shared_ptr<const LoadedImage> image, const Kerne
 }
 
 void LoadedKernel::check_config(const LaunchConfig& config) const {
-  const auto check_shape = [&](std::string_view what, Dim3 shape, Dim3 largest) {
-    if (!lies_within(shape, largest)) {
-      fail(ErrorKind::invalid_argument,
-           "Cannot launch {} with a {} of {}: it must be at least 1,1,1 and at most {}.",
-           info_.name, what, shape_text(shape), shape_text(largest));
-    }
+  const auto refuse_shape = [&](std::string_view what, Dim3 shape, Dim3 largest) {
+    fail(ErrorKind::invalid_argument,
+         "Cannot launch {} with a {} of {}: it must be at least 1,1,1 and at most {}.", info_.name,
+         what, shape_text(shape), shape_text(largest));
   };
-  check_shape("grid", config.grid, largest_grid);
-  check_shape("block", config.block, largest_block);
+  if (!lies_within(config.grid, largest_grid)) {
+    refuse_shape("grid", config.grid, largest_grid);
+  }
+  if (!lies_within(config.block, largest_block)) {
+    refuse_shape("block", config.block, largest_block);
+  }
   const std::int64_t threads = config.block.x * config.block.y * config.block.z;
   if (threads > limits_.block_threads) {
     fail(ErrorKind::invalid_argument,

@@ -27,11 +27,16 @@ class CudaBackend final : public detail::Backend {
 
   /// A context takes a tenth of a second and much memory, so listing devices makes none.
   const Context& context() {
+    // Each launch from Python comes here, and `call_once` is slow even when it has nothing to do.
+    if (has_context_.load(std::memory_order_acquire)) [[likely]] {
+      return context_;
+    }
     std::call_once(context_made_, [&] {
       const RelaxedCapture relaxed(driver());
       check(driver().retain_primary_context(&context_.handle, context_.device),
             formatted("start cuda:{}", index_));
     });
+    has_context_.store(true, std::memory_order_release);
     return context_;
   }
 
@@ -245,6 +250,7 @@ class CudaBackend final : public detail::Backend {
   Target target_;
   Context context_;
   std::once_flag context_made_;
+  std::atomic<bool> has_context_ = false;
   std::atomic<void*> pool_ = nullptr;
   std::once_flag pool_made_;
 };
