@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 import os
 import pathlib
-from typing import overload
+from typing import Any, overload
 
 from typing_extensions import Self
 
@@ -480,6 +480,9 @@ def describe_kernel(image: Image, symbol: str, name: str, parameter_names: Seque
 @overload
 def describe_kernel(kernel: Kernel) -> KernelDescription: ...
 
+@overload
+def describe_kernel(kernel: TunedKernel) -> KernelDescription: ...
+
 def describe_origin(image: Image, target: str, compiler: str, options: Sequence[str]) -> None: ...
 
 def opaque_image(code: object, type: str, symbols: Sequence[str] = (), reason: str = '') -> Image:
@@ -577,6 +580,142 @@ class Kernel:
 
     __iter__: None = None
 
+class Variant:
+    """One way to compile and launch a kernel, for `build_pack`'s `variants`."""
+
+    def __init__(self, name: str, *, defines: dict[str, Any] | Sequence[str] | None = None, template_arguments: int | str | Sequence[int | str] | None = None, block: int | Sequence[int], tile: int | Sequence[int | None] | None = None, shared_bytes: int = 0, cluster: int | Sequence[int] | None = None, size_multiple: int | Sequence[int] = 1, max_size: int | Sequence[int | None] | None = None, kernel: str | None = None) -> None:
+        """
+        The grid is ceil(size / tile) on each axis. `tile` is by default the block, and None
+        in it means that one block, or one cluster, takes that whole axis. The variant takes
+        only sizes that are a multiple of `size_multiple` and at most `max_size`. `kernel`
+        names its function, if that is not named as the kernel whose variant this is.
+        """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def defines(self) -> list[str]:
+        """Each is 'NAME' or 'NAME=VALUE'."""
+
+    @property
+    def template_arguments(self) -> list[str]: ...
+
+    @property
+    def block(self) -> tuple: ...
+
+    @property
+    def tile(self) -> tuple: ...
+
+    @property
+    def shared_bytes(self) -> int: ...
+
+    @property
+    def cluster(self) -> tuple | None: ...
+
+    @property
+    def size_multiple(self) -> tuple: ...
+
+    @property
+    def max_size(self) -> tuple: ...
+
+    @property
+    def kernel(self) -> str | None: ...
+
+    def __repr__(self) -> str: ...
+
+class VariantChoice:
+    """What a tuned kernel does for one size."""
+
+    @property
+    def variant(self) -> Variant: ...
+
+    @property
+    def tuned(self) -> bool:
+        """False if the variant is the default."""
+
+    @property
+    def tuned_size(self) -> tuple | None:
+        """The nearest tuned size, whose winner the variant is."""
+
+    @property
+    def grid(self) -> tuple: ...
+
+    def __repr__(self) -> str: ...
+
+class TunedKernel:
+    """
+    A kernel with variants, from `Pack.tuned_kernel`.
+
+    `tuned[size](*arguments)` launches the best one for the device and the size of the
+    problem, which has 1 to 3 extents. In all else it is launched as a Kernel is.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def variants(self) -> list[Variant]:
+        """As they were given to the build, with the default first."""
+
+    def __getitem__(self, size: int | Sequence[int], /) -> Callable[..., None]: ...
+
+    def launch(self, *arguments, size: int | Sequence[int], stream: Stream | object | None = None, device: Device | str | None = None) -> None:
+        """Launches the variant of `choice`. An empty grid launches nothing."""
+
+    def choice(self, size: int | Sequence[int], device: Device | str | None = None) -> VariantChoice:
+        """
+        The winner at the nearest size that was tuned on a device of this name. Failing that,
+        the default: the first variant that the device can run and that takes this size.
+        """
+
+    def __repr__(self) -> str: ...
+
+    __iter__: None = None
+
+    def measure(self, size: int | Sequence[int], *arguments, stream: Stream | object | None = None, device: Device | str | None = None, rtol: float | dict[str, float] | None = None, atol: float | dict[str, float] | None = None, scratch: Sequence[str] = (), also_written: Sequence[object] = (), rounds: int = 9) -> Tuning:
+        """
+        Checks that the variants agree on these arguments, and times them, as `tune` does, but
+        stores nothing.
+        """
+
+class Tuning:
+    """The times of a kernel's variants, on one device and for one size."""
+
+    @property
+    def device_name(self) -> str: ...
+
+    @property
+    def size(self) -> tuple: ...
+
+    @property
+    def winner(self) -> str:
+        """The name of the fastest variant."""
+
+    @property
+    def microseconds(self) -> dict[str, float]:
+        """The time of one launch, by the variant's name."""
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Why each of the other variants could not be launched."""
+
+    def store(self, pack: str | os.PathLike) -> None:
+        """Stores the winner in a pack with the code that was timed, atomically."""
+
+    def __repr__(self) -> str: ...
+
+def tune(pack: str | os.PathLike, kernel: str, size: int | Sequence[int], *arguments, stream: Stream | object | None = None, device: Device | str | None = None, rtol: float | dict[str, float] | None = None, atol: float | dict[str, float] | None = None, scratch: Sequence[str] = (), also_written: Sequence[object] = (), rounds: int = 9) -> Tuning:
+    """
+    Times a kernel's variants on these arguments, and stores the winner in the pack.
+
+    It raises unless all give the default's results. `rtol` and `atol` are numbers, or
+    dictionaries by the name of a type. `scratch` names parameters whose arrays may differ.
+    `also_written` has the arrays that the kernel writes by way of a pointer in memory or a
+    bare address. All arrays are as they were afterwards. Open the pack again to use the
+    winner.
+    """
+
 class Module:
     """
     A name, with code for each target. Its kernels are its attributes: `module.saxpy`.
@@ -666,6 +805,9 @@ class Pack:
         """
         A kernel by name. With a device it is loaded now; otherwise it runs where its arrays are.
         """
+
+    def tuned_kernel(self, name: str) -> TunedKernel:
+        """A kernel that was built with variants. It runs where its arrays are."""
 
     def verify(self) -> None:
         """Checks every byte of the pack, and raises at the first fault."""
@@ -868,7 +1010,7 @@ class ModuleDefinition:
 def modules_from_files(files: Sequence[str | os.PathLike], **options) -> list[ModuleDefinition]:
     """One module for each file, as `kernelpack build` has it."""
 
-def build_definitions(modules: Sequence[ModuleDefinition], builders: Sequence[Callable], file: str | os.PathLike, targets: str | Sequence[str], listings: bool, **settings) -> tuple: ...
+def build_definitions(modules: Sequence[ModuleDefinition], builders: Sequence[Callable], file: str | os.PathLike, targets: str | Sequence[str], listings: bool, variants: object | None = None, **settings) -> tuple: ...
 
 class CacheStats:
     @property
@@ -1023,7 +1165,11 @@ class KernelDescription:
 
 def xla_handler(on_gpu: bool) -> object: ...
 
+@overload
 def register_xla_kernel(name: str, kernel: Kernel, is_adjoint: bool) -> None: ...
+
+@overload
+def register_xla_kernel(name: str, kernel: TunedKernel, is_adjoint: bool) -> None: ...
 
 class ArrayHandle:
     def __init__(self, arg0: Stream, arg1: Sequence[int], arg2: str, /) -> None: ...

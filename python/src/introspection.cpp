@@ -9,6 +9,7 @@
 #include "named_kernel.hpp"
 #include "pack/modules.hpp"
 #include "runtime/pack_state.hpp"
+#include "tuned_kernel.hpp"
 
 namespace kp::python {
 namespace {
@@ -81,6 +82,13 @@ KernelDescription describe_named(NamedKernel& kernel) {
   });
 }
 
+KernelDescription describe_tuned(NamedTunedKernel& kernel) {
+  KernelDescription described = describe_named(kernel.default_kernel());
+  described.kind = "tuned";
+  described.digest = Hasher().add(described.kind).add(described.digest).finish().hex();
+  return described;
+}
+
 }  // namespace
 
 void bind_introspection(nb::module_& module) {
@@ -91,6 +99,7 @@ void bind_introspection(nb::module_& module) {
       .def_ro("digest", &KernelDescription::digest);
 
   module.def("describe_kernel", describe_named, "kernel"_a);
+  module.def("describe_kernel", describe_tuned, "kernel"_a);
 }
 
 }  // namespace kp::python

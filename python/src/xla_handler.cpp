@@ -7,6 +7,7 @@
 
 #include "named_kernel.hpp"
 #include "system/overloaded.hpp"
+#include "tuned_kernel.hpp"
 #include "xla_call.hpp"
 
 namespace kp::python {
@@ -92,6 +93,24 @@ void launch_from_xla(const NamedKernel::Loaded& kernel, bool is_adjoint, XlaCall
       kernel);
 }
 
+void launch_tuned_from_xla(const TunedKernel& kernel, XlaCall& call) {
+  const std::vector<Value> values = call.arguments();
+  kernel.launch_with({call.extents("size"), call.stream()}, arguments_for(values));
+}
+
+void register_named(const std::string& name, const NamedKernel& kernel, bool is_adjoint) {
+  XlaKernels::all().add(name, [=](Device device) -> XlaLaunch {
+    return std::bind_front(launch_from_xla, kernel.load(device), is_adjoint);
+  });
+}
+
+void register_tuned(const std::string& name, const NamedTunedKernel& kernel, bool /*is_adjoint*/) {
+  XlaKernels::all().add(
+      name, [pack = kernel.pack(), tuned = kernel.list().full_name()](Device device) -> XlaLaunch {
+        return std::bind_front(launch_tuned_from_xla, pack.tuned_kernel(tuned, device));
+      });
+}
+
 /// Answers XLA's question as to which version of its interface the handler speaks.
 bool answer_metadata_query(const xla::CallFrame& frame) {
   xla::Extension* extension = frame.head.extension;
@@ -157,15 +176,8 @@ void bind_xla(nb::module_& module) {
       },
       "on_gpu"_a, nb::sig("def xla_handler(on_gpu: bool) -> object"));
 
-  module.def(
-      "register_xla_kernel",
-      [](const std::string& name, nb::pointer_and_handle<NamedKernel> kernel, bool is_adjoint) {
-        kernel.h.inc_ref();
-        XlaKernels::all().add(name, [named = kernel.p, is_adjoint](Device device) -> XlaLaunch {
-          return std::bind_front(launch_from_xla, named->load(device), is_adjoint);
-        });
-      },
-      "name"_a, "kernel"_a, "is_adjoint"_a);
+  module.def("register_xla_kernel", register_named, "name"_a, "kernel"_a, "is_adjoint"_a);
+  module.def("register_xla_kernel", register_tuned, "name"_a, "kernel"_a, "is_adjoint"_a);
 }
 
 }  // namespace kp::python

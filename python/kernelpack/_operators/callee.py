@@ -11,7 +11,7 @@ from kernelpack import _core
 from kernelpack._operators.leaves import Declarations, Group, Leaf, assemble, leaves_of, tree_of
 from kernelpack.errors import InvalidArgumentError, UnsupportedError
 
-AnyKernel = _core.Kernel
+AnyKernel = _core.Kernel | _core.TunedKernel
 
 # The keywords of `launch`, but for the stream and the device, which are the framework's to choose.
 Launch = dict[str, Any]

@@ -202,6 +202,24 @@ def test_warp_brings_its_own_backward_kernel(warp_pack, normal):
     check_gradients(function, points, matrix)
 
 
+def test_a_tuned_kernel_is_launched_by_its_size(example, normal):
+    pack = kp.Pack(example / "gated_norm/kernels.kpk")
+    norm = kp.jax.wrap(pack.tuned_kernel("forward"), backward=pack.tuned_kernel("backward"))
+
+    def ours(x, gate, weight):
+        return norm[x.shape](*x.shape, 1e-6, x, gate, weight, like(x), like(x[:, 0]))[0]
+
+    def plain(x, gate, weight):
+        return x / jnp.sqrt((x * x).mean(1, keepdims=True) + 1e-6) * weight * jax.nn.silu(gate)
+
+    inputs = [array.astype(jnp.float32) for array in (normal(11, 70), normal(11, 70), normal(70))]
+    results = [
+        jax.jit(jax.value_and_grad(lambda a, f=f: jnp.sin(f(*a)).sum()))(inputs)
+        for f in (ours, plain)
+    ]
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, 1e-4, 1e-4), *results)
+
+
 def test_an_exported_function_runs_in_another_process(pack, run_python, tmp_path):
     script = f"""
         import pathlib, jax, kernelpack as kp
