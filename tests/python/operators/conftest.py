@@ -1,5 +1,6 @@
 """Packs for the operators' tests. The command builds them, as PyTorch's environment has no Warp."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from gpu_tests import skip_for_another_gpu
 import kernelpack as kp
 
 KERNELS = Path(__file__).parents[1] / "kernels"
+EXAMPLE = Path(__file__).parents[3] / "examples/gated_norm"
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +26,17 @@ def pack_of(prebuilt, kernelpack):
 @pytest.fixture(scope="session")
 def pack(pack_of):
     return pack_of("operators.cu")
+
+
+@pytest.fixture(scope="session")
+def example(prebuilt, run_python):
+    """A copy of examples/gated_norm, with its pack built."""
+
+    def make(folder):
+        shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True)
+        run_python("build_pack.py", "--target", "compute_80,cpu", cwd=folder)
+
+    return prebuilt("gated-norm", make)
 
 
 @pytest.fixture(scope="session")
