@@ -2,7 +2,8 @@
 
 PYTHON := .venv/bin/python
 # These need PyTorch or JAX, which have an environment of their own.
-FRAMEWORK_TESTS := tests/python/operators tests/python/test_torch.py
+FRAMEWORK_TESTS := tests/python/operators tests/python/test_torch.py \
+  'tests/python/test_guides.py::test_a_guide_runs[operators-torch]'
 JOBS ?= $(shell nproc)
 
 .PHONY: build demo test test-gpu test-toolkits test-wheel lint format bench sanitize fuzz clean

@@ -26,6 +26,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         ("warp-applications", "warp"),
         ("numba", "numba_cuda"),
         ("tuning", "numpy"),
+        ("operators", "torch"),
     ],
 )
 def test_a_guide_runs(guide, needed, run_python, build_folder, tmp_path):
