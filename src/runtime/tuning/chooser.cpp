@@ -5,7 +5,6 @@
 
 #include "runtime/module_state.hpp"
 #include "runtime/pack_state.hpp"
-#include "runtime/shapes.hpp"
 #include "system/log.hpp"
 
 namespace kp::detail {
@@ -19,7 +18,7 @@ Dim3 grid_for(const Variant& variant, Dim3 size) {
     if (tile == whole_axis) {
       return cluster;
     }
-    return extent == 0 ? 0 : (extent - 1) / tile + 1;
+    return extent <= tile ? std::min<std::int64_t>(extent, 1) : (extent - 1) / tile + 1;
   };
   const Dim3 tile = variant.tile.value_or(variant.block);
   const Dim3 cluster = variant.cluster.value_or(Dim3());
@@ -108,7 +107,7 @@ VariantChooser::VariantChooser(Pack pack, VariantList list, Device device)
   for (std::size_t i = 0; i < loaded_.size(); ++i) {
     const Loaded& variant = loaded(i);
     if (variant.kernel) {
-      default_kernel_ = &*variant.kernel;
+      default_kernel_ = variant.kernel.get();
       read_tuned_sizes();
       return;
     }
@@ -139,7 +138,12 @@ std::string VariantChooser::code_digest() const {
   return variants_digest(*PackState::of(pack_).archive(), list_, device_.target());
 }
 
-Kernel VariantChooser::load(const Variant& variant) const {
+Kernel VariantChooser::kernel(std::size_t variant) const {
+  const Variant& chosen = list_.variants[variant];
+  return pack_.module(list_.module_of(chosen)).kernel(list_.kernel_of(chosen), device_);
+}
+
+std::shared_ptr<const LoadedKernel> VariantChooser::load(const Variant& variant) const {
   const std::string module_name = list_.module_of(variant);
   if (has_cluster(variant) && !has_clusters(device_.target())) {
     fail(ErrorKind::unsupported, "Its cluster needs a GPU of sm_90 or later.");
@@ -149,11 +153,10 @@ Kernel VariantChooser::load(const Variant& variant) const {
          pack_.name());
   }
 
-  const Module module = pack_.module(module_name);
-  const std::string name = list_.kernel_of(variant);
-  const LaunchConfig config = config_of(variant, variant.cluster.value_or(Dim3()));
-  ModuleState::of(module).kernel(name, device_)->require_runnable(config);
-  return module.kernel(name, device_);
+  auto kernel =
+      ModuleState::of(pack_.module(module_name)).kernel(list_.kernel_of(variant), device_);
+  kernel->require_runnable(config_of(variant, variant.cluster.value_or(Dim3())));
+  return kernel;
 }
 
 auto VariantChooser::loaded(std::size_t variant) const -> const Loaded& {
@@ -196,18 +199,26 @@ auto VariantChooser::nearest_tuned_size(Dim3 size) const -> const TunedSize* {
     return nullptr;
   }
 
-  const auto [x, y, z] = logarithms_of(size);
-  const TunedSize* nearest = nullptr;
-  double least = INFINITY;
-  for (const TunedSize& tuned : tuned_sizes_) {
-    const auto [tuned_x, tuned_y, tuned_z] = tuned.logarithms;
-    const double distance = std::abs(x - tuned_x) + std::abs(y - tuned_y) + std::abs(z - tuned_z);
-    if (distance < least - margin && can_launch(tuned.variant, size)) {
-      nearest = &tuned;
-      least = distance;
+  const std::array<double, 3> wanted = logarithms_of(size);
+  const auto nearest_that = [&](const auto& qualifies) {
+    const TunedSize* nearest = nullptr;
+    double least = INFINITY;
+    for (const TunedSize& tuned : tuned_sizes_) {
+      const auto [x, y, z] = tuned.logarithms;
+      const double distance =
+          std::abs(x - wanted[0]) + std::abs(y - wanted[1]) + std::abs(z - wanted[2]);
+      if (distance < least - margin && qualifies(tuned)) {
+        nearest = &tuned;
+        least = distance;
+      }
     }
-  }
-  return nearest;
+    return nearest;
+  };
+
+  // Asking a variant loads it, so the nearest of all is asked first.
+  const auto takes_size = [&](const TunedSize& tuned) { return can_launch(tuned.variant, size); };
+  const TunedSize* nearest = nearest_that([](const TunedSize&) { return true; });
+  return takes_size(*nearest) ? nearest : nearest_that(takes_size);
 }
 
 std::size_t VariantChooser::default_for(Dim3 size) const {
@@ -226,10 +237,9 @@ std::size_t VariantChooser::default_for(Dim3 size) const {
 }
 
 SizePlan VariantChooser::plan_of(std::size_t variant, Dim3 size) const {
-  const std::optional<Kernel>& kernel = loaded(variant).kernel;
   const Dim3 grid = grid_for(list_.variants[variant], size);
   return {.size = size,
-          .kernel = kernel ? &*kernel : nullptr,
+          .kernel = loaded(variant).kernel.get(),
           .variant = variant,
           .is_empty = std::ranges::min(extents_of(grid)) == 0,
           .config = config_of(list_.variants[variant], grid)};
@@ -247,17 +257,20 @@ SizePlan VariantChooser::plan(Dim3 size) const {
 }
 
 void VariantChooser::keep(const SizePlan& plan) const {
-  const auto slots = std::span(slots_).subspan(first_slot(plan.size), slots_for_each_size);
-  const auto is_free = [](const auto& slot) { return slot.load() == nullptr; };
-  if (std::ranges::none_of(slots, is_free)) {
+  if (is_full_) {
+    return;
+  }
+  const std::scoped_lock lock(mutex_);
+  if (is_full_ || kept_plan(plan.size) != nullptr) {
     return;
   }
 
-  const std::scoped_lock lock(mutex_);
-  const auto free = std::ranges::find_if(slots, is_free);
-  if (free != slots.end() && kept_plan(plan.size) == nullptr) {
-    free->store(&plans_.emplace_back(plan), std::memory_order_release);
+  std::size_t slot = first_slot(plan.size);
+  while (slots_[slot] != nullptr) {
+    slot = (slot + 1) % slots_.size();
   }
+  slots_[slot].store(&plans_.emplace_back(plan), std::memory_order_release);
+  is_full_ = plans_.size() == most_plans;
 }
 
 }  // namespace kp::detail

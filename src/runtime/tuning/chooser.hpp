@@ -7,13 +7,15 @@
 
 #include "kernelpack/tuning.hpp"
 #include "pack/winners.hpp"
+#include "runtime/loaded.hpp"
+#include "runtime/shapes.hpp"
 
 namespace kp::detail {
 
 /// What to launch for one size.
 struct SizePlan {
   Dim3 size;
-  const Kernel* kernel = nullptr;
+  const LoadedKernel* kernel = nullptr;
   std::size_t variant = 0;
   bool is_empty = false;
   LaunchConfig config;
@@ -23,7 +25,7 @@ struct SizePlan {
 /// Throws if an extent is negative.
 void check_size(std::string_view kernel, Dim3 size);
 
-/// What the copies of a TunedKernel share. It keeps the plans of the first few thousand sizes, so
+/// What the copies of a TunedKernel share. It keeps the plans of the first 4,096 sizes, so
 /// that a launch finds its own with no lock, and works out any other each time.
 class VariantChooser {
  public:
@@ -36,20 +38,19 @@ class VariantChooser {
   static const VariantChooser& of(const TunedKernel& kernel) { return *kernel.chooser_; }
 
   const VariantList& list() const { return list_; }
-  const Kernel& default_kernel() const { return *default_kernel_; }
+  Device device() const { return device_; }
+  const KernelInfo& info() const { return default_kernel_->info(); }
+  Kernel kernel(std::size_t variant) const;
   std::string code_digest() const;
 
   /// Null if the size has no plan yet. This never waits.
   const SizePlan* kept_plan(Dim3 size) const {
-    const std::size_t first = first_slot(size);
-    for (std::size_t slot = first; slot < first + slots_for_each_size; ++slot) {
+    for (std::size_t slot = first_slot(size);; slot = (slot + 1) % slots_.size()) {
       const SizePlan* kept = slots_[slot].load(std::memory_order_acquire);
-      if (kept == nullptr ||
-          (kept->size.x == size.x && kept->size.y == size.y && kept->size.z == size.z)) {
+      if (kept == nullptr || is_same_shape(kept->size, size)) {
         return kept;
       }
     }
-    return nullptr;
   }
 
   /// Chooses a variant, which may load it, and keeps the plan if there is room.
@@ -61,13 +62,14 @@ class VariantChooser {
   SizePlan plan_of(std::size_t variant, Dim3 size) const;
 
  private:
-  static constexpr unsigned slot_bits = 12;
-  static constexpr std::size_t slots_for_each_size = 8;
+  static constexpr unsigned slot_bits = 13;
+  /// Half of the slots stay free, so that a search ends soon.
+  static constexpr std::size_t most_plans = 1 << (slot_bits - 1);
 
   /// A variant on this device.
   struct Loaded {
     std::atomic<bool> is_known = false;
-    std::optional<Kernel> kernel;
+    std::shared_ptr<const LoadedKernel> kernel;
     std::string obstacle;  ///< Why there is no kernel.
   };
 
@@ -86,7 +88,7 @@ class VariantChooser {
   }
 
   void read_tuned_sizes();
-  Kernel load(const Variant& variant) const;
+  std::shared_ptr<const LoadedKernel> load(const Variant& variant) const;
   const Loaded& loaded(std::size_t variant) const;
   bool can_launch(std::size_t variant, Dim3 size) const;
   const TunedSize* nearest_tuned_size(Dim3 size) const;
@@ -96,14 +98,15 @@ class VariantChooser {
   const Pack pack_;
   const VariantList list_;
   const Device device_;
-  const Kernel* default_kernel_ = nullptr;
+  const LoadedKernel* default_kernel_ = nullptr;
   std::vector<TunedSize> tuned_sizes_;
 
   mutable std::mutex mutex_;
   mutable std::vector<Loaded> loaded_;
   mutable std::deque<SizePlan> plans_;
+  mutable std::atomic<bool> is_full_ = false;
   /// Each is set once, to one of `plans_`.
-  mutable std::array<std::atomic<const SizePlan*>, (1 << slot_bits) + slots_for_each_size> slots_{};
+  mutable std::array<std::atomic<const SizePlan*>, 1 << slot_bits> slots_{};
 };
 
 }  // namespace kp::detail

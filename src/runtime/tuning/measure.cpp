@@ -106,7 +106,7 @@ class TrialRunner {
       }
       has_run_ = true;
       Event start = stream_.record();
-      plan.kernel->launch_with(config, arguments_);
+      plan.kernel->launch(config, arguments_);
       spans.emplace_back(std::move(start), stream_.record());
     }
 
@@ -236,8 +236,9 @@ Tuning TunedKernel::measure(const TunedLaunch& launch, std::span<const Argument>
     tuning.times.push_back({.variant = list.variants[i].name, .reason = std::move(reason)});
   }
 
-  TrialRunner runner(list, stream, arguments,
-                     detail::find_written_arrays(chooser_->default_kernel(), arguments, options));
+  TrialRunner runner(
+      list, stream, arguments,
+      detail::find_written_arrays(chooser_->kernel(plans.front().variant), arguments, options));
   require_agreement(runner, list, plans, options);
   const std::vector<double> times = time_in_turns(runner, plans, options.rounds);
   runner.finish();

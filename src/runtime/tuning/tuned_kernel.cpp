@@ -15,7 +15,7 @@ namespace {
   SizePlan plan = kept != nullptr ? *kept : chooser.plan(launch.size);
   if (!plan.is_empty) {
     plan.config.stream = launch.stream;
-    plan.kernel->launch_with(plan.config, arguments);
+    plan.kernel->launch(plan.config, arguments);
   }
 }
 
@@ -33,11 +33,11 @@ const std::string& TunedKernel::name() const {
 }
 
 Device TunedKernel::device() const {
-  return chooser_->default_kernel().device();
+  return chooser_->device();
 }
 
 const KernelInfo& TunedKernel::info() const {
-  return chooser_->default_kernel().info();
+  return chooser_->info();
 }
 
 const std::vector<Variant>& TunedKernel::variants() const {
@@ -49,15 +49,18 @@ VariantChoice TunedKernel::choice(Dim3 size) const {
   const SizePlan plan = kept != nullptr ? *kept : chooser_->plan(size);
   return {.index = plan.variant,
           .tuned_size = plan.winner != nullptr ? std::optional(plan.winner->size) : std::nullopt,
-          .kernel = *plan.kernel,
+          .kernel = chooser_->kernel(plan.variant),
           .config = plan.config};
 }
 
 void TunedKernel::launch_with(const TunedLaunch& launch,
                               std::span<const Argument> arguments) const {
   const SizePlan* kept = chooser_->kept_plan(launch.size);
-  if (kept != nullptr && !kept->is_empty && !launch.stream) [[likely]] {
-    kept->kernel->launch_with(kept->config, arguments);
+  // The CPU's streams are all its default one.
+  const bool has_default_stream = !launch.stream || (launch.stream->handle() == nullptr &&
+                                                     launch.stream->device() == chooser_->device());
+  if (kept != nullptr && !kept->is_empty && has_default_stream) [[likely]] {
+    kept->kernel->launch(kept->config, arguments);
   } else {
     plan_and_launch(*chooser_, kept, launch, arguments);
   }
