@@ -31,12 +31,16 @@ kernelpack_add_pack(runtime_kernels EMBED SOURCES runtime/kernels.cu TARGETS sm_
 
 kernelpack_add_pack(texture_kernels EMBED SOURCES runtime/textures.cu TARGETS sm_90 compute_75 cpu)
 
+kernelpack_add_pack(variant_kernels EMBED SOURCES runtime/variants.cu TARGETS compute_75 compute_90 cpu
+  OPTIONS --variants runtime/variants.json)
+
 kernelpack_add_test(runtime_tests
   SOURCES system/file_test.cpp system/parallel_test.cpp system/process_test.cpp
           core/names_test.cpp core/options_test.cpp
           core/target_test.cpp pack/pack_test.cpp runtime/launch_test.cpp runtime/memory_test.cpp
           runtime/texture_test.cpp
-  LIBRARIES runtime_kernels texture_kernels)
+          runtime/tuning_test.cpp
+  LIBRARIES runtime_kernels texture_kernels variant_kernels)
 
 kernelpack_add_test(compiler_tests
   SOURCES compile/cache_test.cpp compile/kernel_scan_test.cpp compile/linker_test.cpp
