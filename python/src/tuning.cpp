@@ -45,7 +45,8 @@ Tuning measure_variants(NamedTunedKernel& kernel, const ExtentsLike& extents,
   read_tolerances(relative, &Tolerance::relative, options);
   read_tolerances(absolute, &Tolerance::absolute, options);
 
-  Operands operands(kernel.name(), /*for_pointers=*/true);
+  // A launch may skip reading the shapes, but tuning needs the size of each array.
+  Operands operands(kernel.name(), /*for_pointers=*/false);
   operands.read(items_of(arguments));
   const LaunchRequest request{.stream = handle_of(stream), .device = handle_of(where)};
   const Device device = choose_device(kernel.default_kernel(), request, operands);
@@ -55,7 +56,7 @@ Tuning measure_variants(NamedTunedKernel& kernel, const ExtentsLike& extents,
 
   const nb::tuple other_arrays(nb::cast(also_written));
   const KernelInfo taker = taker_of_arrays(also_written.size());
-  Operands others(taker.name, /*for_pointers=*/true);
+  Operands others(taker.name, /*for_pointers=*/false);
   others.read(items_of(other_arrays));
   std::ranges::copy(others.as_arguments(taker, records), std::back_inserter(options.also_written));
   for (const ArrayOwner& owner : others.owners()) {

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from gpu_tests import skip_for_another_gpu
 
 import kernelpack as kp
 
 SOURCE = Path(__file__).parents[1] / "runtime/variants.cu"
+HOPPER = Path(__file__).parent / "kernels/hopper.cu"
 LISTS = SOURCE.with_suffix(".json")
 
 
@@ -138,6 +140,25 @@ def test_each_run_starts_from_the_same_struct_of_arrays(variants_file, place):
     assert set(tuning.microseconds) == {"one", "four"}
     assert not place.get(length).any()
     assert not place.get(items).any()
+
+
+def test_what_a_tensor_map_stores_is_put_back(gpu, gpu_target, tmp_path):
+    if int(gpu_target[3:]) < 90:
+        skip_for_another_gpu("sm_90 or later")
+    file, box = tmp_path / "maps.kpk", (8, 32)
+    variants = [
+        kp.Variant("only", block=box[::-1]),
+        kp.Variant("vast", block=1, cluster=64, tile=(None,)),
+    ]
+    kp.build_pack(HOPPER, file, gpu_target, variants={"through_maps": variants})
+
+    x, y, seen = (gpu.put(np.full((16, 64), value, np.float32)) for value in (1, 2, 3))
+    maps = kp.TensorMap(x, box, swizzle=128, read_only=True), kp.TensorMap(y, box, swizzle=128)
+    assert "cluster" in kp.tune(file, "through_maps", (64, 16), *maps, seen).skipped["vast"]
+    assert (y == 2).all()
+
+    kp.Pack(file).tuned_kernel("through_maps")[64, 16](*maps, seen)
+    assert y[:, 63].tolist() == [1 + row % 8 for row in range(16)]
 
 
 def test_arrays_behind_pointers_must_be_named(variants_file):

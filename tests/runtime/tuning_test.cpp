@@ -3,6 +3,7 @@
 #include "pack/draft.hpp"
 #include "runtime/pack_state.hpp"
 #include "support/support.hpp"
+#include "system/text.hpp"
 #include "variant_kernels.kpk.hpp"
 
 namespace kp::test {
@@ -85,6 +86,24 @@ TEST_P(Tuned, IgnoresAnotherDevicesWinners) {
   tuning.device_name = "Another device";
   tuning.store(file);
   EXPECT_FALSE(open("count_up").choice(100).tuned_size);
+}
+
+TEST_P(Tuned, WarnsOfWinnersForOtherCodeUntilItIsTunedAgain) {
+  const Tuning tuning = tuning_won_by(broad, 100);
+  {
+    const Archive archive(file);
+    detail::PackDraft draft(file);
+    archive.for_each("", [&](const Entry& entry) { draft.merge(archive, entry); });
+    draft.archive().entry({"winners", "variants/count_up"}).links = {
+        formatted("{}\t{}\t8,1,1\tdouble\t1.5\t0123", device().name(), device().target().name())};
+    draft.archive().commit();
+  }
+
+  const Warnings warnings;
+  EXPECT_FALSE(open("count_up").choice(8).tuned_size);
+  tuning.store(file);
+  EXPECT_EQ(open("count_up").choice(8).index, broad);
+  EXPECT_THAT(warnings.all(), testing::ElementsAre(testing::HasSubstr("measured for other code")));
 }
 
 TEST_P(Tuned, ChoosesAlikeOnManyThreadsAndForMoreSizesThanItKeeps) {
