@@ -41,7 +41,18 @@ std::vector<Image> Contents::images(const std::string& module) const {
   return images;
 }
 
-Device Contents::best_device() const {
+const Pack& Contents::required_pack() const {
+  if (!pack_) {
+    fail(ErrorKind::invalid_argument, "{} is loose code, and only a pack has variants.",
+         file_.string());
+  }
+  return *pack_;
+}
+
+Device Contents::chosen_device(const Arguments& arguments) const {
+  if (const auto id = arguments.value("--device")) {
+    return as_usage([&] { return Device::parse(*id); });
+  }
   if (pack_) {
     return Device::best(*pack_);
   }

@@ -8,6 +8,7 @@
 #include "frameworks/description.hpp"
 #include "frameworks/lookup.hpp"
 #include "kernelpack/numba.hpp"
+#include "kernelpack/tuning.hpp"
 #include "kernelpack/warp.hpp"
 #include "system/log.hpp"
 
@@ -122,18 +123,53 @@ Launch prepare(const WarpKernel& kernel, const WarpLaunch& config, bool backward
   };
 }
 
+int run_prepared(const Arguments& arguments, const Launch& launch, const LaunchOperands& operands,
+                 Device device, Target target) {
+  const std::int64_t repeat = arguments.number("--repeat", 1, 1);
+  const double median = time_launches(launch, operands, device, repeat);
+
+  if (arguments.has("--json")) {
+    print(
+        formatted("{{\"median_ms\": {}, \"repeat\": {}, \"device\": \"{}\", \"target\": \"{}\"}}\n",
+                  median, repeat, device.id(), target.name()));
+  } else if (arguments.has("--repeat")) {
+    write_log(formatted("{:.4g} ms on {}, the median of {}", median, device.id(), repeat));
+  }
+  return 0;
+}
+
+int run_tuned(const Arguments& arguments) {
+  refuse_flags(arguments,
+               {"--grid", "--block", "--shared", "--cooperative", "--cluster", "--shared-carveout",
+                "--dim", "--tiled", "--backward"},
+               "with --size, the variant has the launch's shape");
+  const Dim3 size = parse_extent(arguments, "--size");
+  const Contents contents(arguments.operands()[0]);
+  const Device device = contents.chosen_device(arguments);
+  const VariantChoice choice =
+      contents.required_pack().tuned_kernel(arguments.operands()[1], device).choice(size);
+
+  LaunchOperands operands(device);
+  const Launch launch =
+      prepare(choice.kernel, choice.config, std::span(arguments.operands()).subspan(2), operands);
+  return run_prepared(arguments, launch, operands, device, choice.kernel.target());
+}
+
 int run_launch(const Arguments& arguments) {
   using namespace frameworks;
+  arguments.number("--repeat", 1, 1);  // Wrong usage is told before any file is read.
+  if (arguments.has("--size")) {
+    return run_tuned(arguments);
+  }
+
   const auto warp_config =
       arguments.has("--dim") ? std::optional(parse_warp_config(arguments)) : std::nullopt;
   const LaunchConfig config = warp_config ? LaunchConfig() : parse_config(arguments);
-  const std::int64_t repeat = arguments.number("--repeat", 1, 1);
   const std::span words = std::span(arguments.operands()).subspan(2);
 
   const Contents contents(arguments.operands()[0]);
   const auto [module, name] = contents.locate_kernel(arguments.operands()[1]);
-  const auto id = arguments.value("--device");
-  const Device device = id ? as_usage([&] { return Device::parse(*id); }) : contents.best_device();
+  const Device device = contents.chosen_device(arguments);
   if (contents.pack()) {
     refuse_numba_on_cpu(*contents.pack(), arguments.operands()[1], device);
   }
@@ -150,16 +186,7 @@ int run_launch(const Arguments& arguments) {
   } else {
     launch = prepare(module.kernel(name, device), config, words, operands);
   }
-  const double median = time_launches(launch, operands, device, repeat);
-
-  if (arguments.has("--json")) {
-    print(
-        formatted("{{\"median_ms\": {}, \"repeat\": {}, \"device\": \"{}\", \"target\": \"{}\"}}\n",
-                  median, repeat, device.id(), image_for(module, device).target.name()));
-  } else if (arguments.has("--repeat")) {
-    write_log(formatted("{:.4g} ms on {}, the median of {}", median, device.id(), repeat));
-  }
-  return 0;
+  return run_prepared(arguments, launch, operands, device, image_for(module, device).target);
 }
 
 }  // namespace
@@ -172,7 +199,8 @@ Command launch_command() {
           "           [--device cpu|cuda:N] [--repeat N] [--json] ARG...\n"
           "An ARG is a number, in:x.npy, inout:y.npy, out:z.npy:float32:32x32, a vector, [1,2,3],\n"
           "a struct, {dt=0.1,x=in:x.npy}, or none.\n"
-          "A Warp kernel takes --dim X[,Y,...] in place of a grid and a block.",
+          "A Warp kernel takes --dim X[,Y,...] in place of a grid and a block, and a kernel with\n"
+          "variants --size X[,Y[,Z]].",
       .summary = "Run one kernel on .npy files.",
       .flags =
           {{"--grid", "X[,Y[,Z]]", "Blocks in the grid."},
@@ -182,6 +210,7 @@ Command launch_command() {
             "Run all blocks at once, for a kernel that synchronises its grid."},
            {"--cluster", "X[,Y[,Z]]", "Blocks in a cluster, from sm_90 on."},
            {"--shared-carveout", "PERCENT", "Shared memory to set aside; the rest is L1 cache."},
+           {"--size", "X[,Y[,Z]]", "The size of the problem, for a kernel with variants."},
            {"--dim", "X[,Y,...]", "The dim of a Warp kernel, as wp.launch takes it."},
            {"--tiled", "true|false", "Whether --dim counts blocks; by default the kernel tells."},
            {"--backward", "", "Run a Warp kernel backward. An adjoint for each ARG follows them."},

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/contents.hpp"
 #include "cli/launch_values.hpp"
 #include "pack/winners.hpp"
 #include "runtime/tuning/report.hpp"
@@ -60,10 +61,9 @@ int run_tune(const Arguments& arguments) {
     require_tunable(file);
   }
 
-  const Pack pack = Pack::open(file);
-  const auto id = arguments.value("--device");
-  const Device device = id ? as_usage([&] { return Device::parse(*id); }) : Device::best(pack);
-  const TunedKernel kernel = pack.tuned_kernel(arguments.operands()[1], device);
+  const Contents contents(file);
+  const Device device = contents.chosen_device(arguments);
+  const TunedKernel kernel = contents.required_pack().tuned_kernel(arguments.operands()[1], device);
 
   const std::span words = std::span(arguments.operands()).subspan(2);
   const std::vector<Parameter>& parameters = kernel.info().parameters;

@@ -56,6 +56,9 @@ def test_tune_reports_and_stores(project):
     assert (winner["size"], winner["variant"]) == ([4, 1, 1], report["winner"])
     assert not (project.folder / "out.npy").exists()
 
+    project.run("launch", "k.kpk", "k", "--size", 6, "out:out.npy:int32:7")
+    assert np.load(project.folder / "out.npy").tolist() == [7] * 6 + [0]
+
     listed = project.run("inspect", "k.kpk").stdout
     assert "k<2>  block 2; multiples of 2" in listed
     assert report["device_name"] in listed.partition("winners of k/k")[2]
