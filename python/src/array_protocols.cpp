@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "core/scalar_table.hpp"
 #include "runtime/cuda/foreign_context.hpp"
@@ -195,18 +196,28 @@ class Attribute {
 
 /// CuPy's dtypes are NumPy's, of which each plain one exists once.
 void read_cached_dtype(const nb::object& dtype, nb::handle array, Argument::Pointer& pointer) {
-  static std::vector<std::pair<PyObject*, ScalarType>> known;
-  for (const auto& [object, type] : known) {
+  static std::vector<std::tuple<PyObject*, ScalarType, std::size_t>> known;
+  for (const auto& [object, type, size] : known) {
     if (object == dtype.ptr()) {
       pointer.element_type = type;
-      pointer.element_size = size_of(type);
+      pointer.element_size = size;
       return;
     }
   }
   read_type_string(nb::cast<std::string>(dtype.attr("str")), array, pointer);
   if (pointer.element_type != ScalarType::none && known.size() < scalar_table().size()) {
-    known.emplace_back(dtype.inc_ref().ptr(), pointer.element_type);
+    known.emplace_back(dtype.inc_ref().ptr(), pointer.element_type, pointer.element_size);
   }
+}
+
+Device cached_gpu(int index) {
+  static constinit std::optional<Device> last;
+  static constinit int last_index = 0;
+  if (!last || index != last_index) [[unlikely]] {
+    last = Device::cuda(index);
+    last_index = index;
+  }
+  return *last;
 }
 
 void* current_cupy_stream(int gpu, ArrayScope& scope) {
@@ -286,7 +297,7 @@ bool read_cupy_array(nb::handle object, ArrayScope& scope, ForeignArray& array) 
   const int index = std::max<int>(device_id.number_of(memory), 0);
   StridedView& view = array.view;
   view.first.address = reinterpret_cast<void*>(address.number_of(memory));
-  view.first.device = Device::cuda(index);
+  view.first.device = cached_gpu(index);
   read_cached_dtype(dtype.of(object), object, view.first);
   if (!scope.for_pointers || !contiguous.of(object).is(Py_True)) {
     set_layout_from_tuples(view, nb::getattr(object, "shape"), nb::getattr(object, "strides"));

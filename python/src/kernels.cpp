@@ -88,13 +88,13 @@ void bind_occupancy(nb::module_& module) {
 
 void bind_kernels(nb::module_& module) {
   bind_occupancy(module);
-  nb::class_<NamedKernel>(
+  nb::class_<NamedKernel> type(
       module, "Kernel",
       "A kernel from CUDA C++, Warp or Numba. Every launch is checked against its signature.\n\n"
       "`kernel[grid, block](*arguments)` launches it; a stream and a size of dynamic shared\n"
       "memory may follow the block. A Warp kernel is launched as `kernel[dim](*arguments)`.\n"
-      "It runs on the device that its arrays are on, and on their library's current stream.")
-      .def_prop_ro("name", &NamedKernel::name)
+      "It runs on the device that its arrays are on, and on their library's current stream.");
+  type.def_prop_ro("name", &NamedKernel::name)
       .def_prop_ro("module", &NamedKernel::module, nb::rv_policy::copy)
       .def("__getitem__", configure,
            nb::sig(
@@ -170,7 +170,8 @@ void bind_kernels(nb::module_& module) {
         return formatted("<Kernel {}/{}>", self.module().name(), self.name());
       });
   // Python would otherwise iterate by subscript, for ever.
-  module.attr("Kernel").attr("__iter__") = nb::none();
+  type.attr("__iter__") = nb::none();
+  shorten_subscript<NamedKernel, configure>(type);
 }
 
 }  // namespace kp::python

@@ -112,7 +112,7 @@ void launch_on_grid(NamedKernel& kernel, Device device, LaunchConfig& config, nb
 }
 
 void launch_loaded(NamedKernel& kernel, Device device, LaunchRequest& request, Operands& operands,
-                   Objects arguments, std::optional<Objects> adjoints) {
+                   Objects arguments, const std::optional<Objects>& adjoints) {
   if (const auto* warp = std::get_if<WarpKernel>(&kernel.on(device))) {
     const nb::object stream =
         reconcile_with_warp(kernel, device, request, adjoints ? Objects() : arguments);

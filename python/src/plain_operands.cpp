@@ -60,12 +60,11 @@ bool PlainOperands::read(Objects objects, ArrayScope& scope) {
     }
   }
 
-  ForeignArray array;
   try {
     for (; count_ < objects.size(); ++count_) {
       const nb::handle object = objects[count_];
       if (readers[count_] != nullptr) {
-        if (!add_array(object, readers[count_], scope, array)) {
+        if (!add_array(object, readers[count_], scope)) {
           return false;
         }
       } else if (PyFloat_CheckExact(object.ptr())) {
@@ -86,12 +85,9 @@ bool PlainOperands::read(Objects objects, ArrayScope& scope) {
   return true;
 }
 
-bool PlainOperands::add_array(nb::handle object, ArrayReader reader, ArrayScope& scope,
-                              ForeignArray& array) {
-  StridedView& view = array.view;
-  view.first = {};
-  view.dimensions = 0;
-  array.owner.reset();
+bool PlainOperands::add_array(nb::handle object, ArrayReader reader, ArrayScope& scope) {
+  ForeignArray array;
+  const StridedView& view = array.view;
   if (!reader(object, scope, array) || !array.owner ||
       (view.dimensions != 0 && !view.is_row_major())) {
     return false;

@@ -33,7 +33,7 @@ class PlainOperands {
  private:
   static constexpr std::size_t most_arguments = 24;
 
-  bool add_array(nb::handle object, ArrayReader reader, ArrayScope& scope, ForeignArray& array);
+  bool add_array(nb::handle object, ArrayReader reader, ArrayScope& scope);
 
   std::size_t count_ = 0;
   std::optional<Device> device_;
