@@ -12,7 +12,8 @@ ArrayOwner ArrayOwner::on_stream(Kind kind, void* stream) {
 }
 
 void ArrayOwner::before(const Stream& own) const {
-  if (kind == Kind::host) {
+  // For a CPU kernel, the runtime waits for all of the GPU's work.
+  if (kind == Kind::host || !own.device().is_gpu()) {
     return;
   }
   if (kind == Kind::foreign_context) {
@@ -26,6 +27,9 @@ void ArrayOwner::before(const Stream& own) const {
 }
 
 void ArrayOwner::after(const Stream& own) const {
+  if (!own.device().is_gpu()) {
+    return;
+  }
   if (names_stream() || kind == Kind::unstated) {
     detail::order_after(own, Stream::borrow(own.device(), handle));
   } else if (!detail::is_captured(own)) {

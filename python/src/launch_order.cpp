@@ -31,12 +31,11 @@ LaunchOrder::LaunchOrder(nb::handle asked, Device device, Operands& operands)
     stream_ = to_stream(asked, device);
   }
   if (!device.is_gpu()) {
-    // An array of a GPU's is managed, or else refused. The runtime waits for all of that GPU's
-    // work.
+    // An array of a GPU's may be managed, and a checked kernel needs its size.
     if (!operands.owners().empty()) [[unlikely]] {
       operands.read_skipped_shapes();
     }
-    is_plain_ = operands.lenders().empty() || !operands.owners().empty();
+    is_plain_ = operands.lenders().empty();
     return;
   }
 
@@ -78,9 +77,7 @@ void LaunchOrder::wait_for_owners() const {
   }
   detail::require_usable(stream);
   for (const ArrayOwner& owner : operands_.owners()) {
-    if (device_.is_gpu()) {
-      owner.before(stream);
-    }
+    owner.before(stream);
   }
   for (const detail::Lender* lender : operands_.lenders()) {
     lender->before(stream);

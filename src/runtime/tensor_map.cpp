@@ -137,6 +137,17 @@ void describe_map_array(const StridedView& array, MapLayout& layout) {
   }
 }
 
+/// The driver lets this pass, but a store writes whole pieces of 16 bytes, also past a row's end.
+void require_whole_pieces(const StridedView& array) {
+  const std::size_t row_bytes = array.shape[array.dimensions - 1] * array.first.element_size;
+  if (row_bytes % map_alignment != 0) {
+    refuse_map(formatted(
+        "the array's last axis spans {} bytes, and a store would overwrite what follows, up to a "
+        "multiple of {}. Pad the array, or set read_only if no kernel stores through the map",
+        row_bytes, map_alignment));
+  }
+}
+
 /// Copies one number for each axis, from 1 to `largest`, into the driver's order.
 void describe_map_axes(std::string_view what, std::span<const std::int64_t> numbers,
                        std::int64_t largest, std::span<std::uint32_t> described) {
@@ -233,6 +244,9 @@ TensorMap::TensorMap(const StridedView& array, const std::vector<std::int64_t>& 
   MapLayout layout;
   describe_map_array(array, layout);
   describe_map_box(array, box, options, layout);
+  if (!options.read_only) {
+    require_whole_pieces(array);
+  }
 
   const cuda::Context& context = cuda::primary_context(device.index());
   State state{.device = device,

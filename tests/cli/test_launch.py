@@ -104,3 +104,10 @@ def test_a_malformed_npy_is_refused_by_name(launch, tmp_path, change, message):
     done = launch("saxpy", *ONE, 6, 1, "in:x.npy", "inout:y.npy", status=1)
     assert "x.npy" in done.stderr
     assert message in done.stderr
+
+
+def test_a_cluster_and_a_carve_out_reach_the_launch(launch):
+    words = ("--grid", 2, "--block", 4, "--device", "cpu", 6, 2, "in:x.npy", "inout:y.npy")
+    launch("saxpy", "--cluster", 1, "--shared-carveout", 50, *words)
+    assert "thread block clusters" in launch("saxpy", "--cluster", 2, *words, status=1).stderr
+    assert "percentage" in launch("saxpy", "--shared-carveout", 101, *words, status=2).stderr

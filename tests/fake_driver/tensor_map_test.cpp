@@ -15,23 +15,23 @@ TEST_F(DriverTensorMap, DimensionsArriveWithTheContiguousOneFirst) {
   EXPECT_EQ(plain.box_bytes(), 256);
 
   // A bare pointer does not say where it is, and the stride of a single row may be anything.
-  const TensorMap elaborate(strided_view(values.data(), {1, 8, 30}, {3, 160, 4}), {1, 7, 16},
+  const TensorMap elaborate(strided_view(values.data(), {1, 8, 28}, {3, 160, 4}), {1, 7, 16},
                             {.swizzle = 64,
                              .l2_promotion = 256,
                              .element_strides = {1, 2, 1},
                              .nan_fill = true,
                              .tf32 = true});
   EXPECT_STREQ(fake_last_tensor_map(),
-               "type 11, shape 30,8,1, strides 160,16, box 16,7,1, steps 1,2,1, swizzle 2, "
+               "type 11, shape 28,8,1, strides 160,16, box 16,7,1, steps 1,2,1, swizzle 2, "
                "promotion 3, fill 1");
   EXPECT_EQ(elaborate.device(), gpu);
   EXPECT_EQ(elaborate.box_bytes(), 256);
-  EXPECT_EQ(elaborate.kernel_argument().as_tensor_map().stored_to->size, 7 * 160 + 30 * 4);
+  EXPECT_EQ(elaborate.kernel_argument().as_tensor_map().stored_to->size, 7 * 160 + 28 * 4);
 }
 
 TEST_F(DriverTensorMap, ItKeepsItsBuffer) {
-  const TensorMap map(Buffer<short>(gpu, 8), {8}, {8}, {.read_only = true});
-  EXPECT_THAT(fake_last_tensor_map(), testing::StartsWith("type 1, shape 8,"));
+  const TensorMap map(Buffer<short>(gpu, 5), {5}, {8}, {.read_only = true});
+  EXPECT_THAT(fake_last_tensor_map(), testing::StartsWith("type 1, shape 5,"));
   EXPECT_STREQ(fake_live_objects(), "1 allocation");
   EXPECT_EQ(map.kernel_argument().as_tensor_map().stored_to, nullptr);
 }
@@ -64,6 +64,7 @@ TEST_F(DriverTensorMap, EachRuleIsNamed) {
        {},
        "8 bytes, not 12"},
       {strided_view(std::as_const(buffer), {4}), {4}, {}, "Set read_only"},
+      {strided_view(address, {6}), {4}, {}, "spans 24 bytes, and a store would overwrite"},
       {square, {4}, {}, "has 2 dimensions, but the box has 1"},
       {square, {257, 4}, {}, "the box must be from 1 to 256 along each axis, not 257 along axis 0"},
       {square, {4, 0}, {}, "not 0 along axis 1"},

@@ -3,9 +3,10 @@
 import struct
 
 MAPPED = """if True:
-    def mapped(*, address=None, stream=None, kind=Array, **options):
+    def mapped(*, address=None, stream=None, kind=Array):
         array = kind(address or made_by(driver.cuMemAlloc_v2, c_size_t(16)), stream=stream)
-        return kp.TensorMap(array, [4], **options)
+        array.__cuda_array_interface__["shape"] = (4,)
+        return kp.TensorMap(array, [4])
     copy = kp.Pack("gpu.kpk").kernel("copy", "cuda:0")
 """
 

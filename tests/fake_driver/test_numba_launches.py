@@ -19,9 +19,9 @@ def of(typestr):
     array.__cuda_array_interface__["typestr"] = typestr
     return array
 
-def launch(name, *arguments, show=driver.fake_last_arguments):
+def launch(name, *arguments, show=driver.fake_last_arguments, **settings):
     def work():
-        kp.Pack(PACK).kernel(name)[2, 1](*arguments)
+        kp.Pack(PACK).kernel(name).launch(*arguments, grid=2, block=1, **settings)
         print(text_of(show))
     attempt(work)
 """
@@ -56,6 +56,15 @@ def test_only_a_kernel_that_synchronises_its_grid_is_launched_cooperatively(laun
     )
     assert together.endswith("0 shared bytes together")
     assert apart.endswith("0 shared bytes")
+
+
+def test_it_takes_a_cluster_and_pinned_memory_and_tells_its_occupancy(launches):
+    pinned = "np.frombuffer(kp.Memory.pinned('cuda:0', 4).host_view(), 'i4')"
+    blocks = "kp.Pack(PACK).kernel('second_column').occupancy(1024).blocks_per_multiprocessor"
+    (line,) = launches(
+        f"'second_column', of('<i4'), {pinned}, show=driver.fake_last_launch, cluster={blocks}"
+    )
+    assert line.endswith("cluster 2,1,1")
 
 
 def test_16_bit_floats_arrive_as_their_bits(launches):

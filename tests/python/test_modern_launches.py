@@ -156,7 +156,7 @@ def test_tiles_load_and_store_through_swizzled_maps(hopper, cupy, form):
     values = np.random.default_rng(0).random((20, 100), np.float32)
     source = kp.TensorMap(cupy.asarray(values)[:, :90], TILE, swizzle=128, read_only=True)
     padded, unswizzled = cupy.full((24, 96), -1, np.float32), cupy.ones((24, 96), np.float32)
-    target = kp.TensorMap(padded[:20, :90], TILE, swizzle=128, l2_promotion=128)
+    target = kp.TensorMap(padded[:20, :92], TILE, swizzle=128, l2_promotion=128)
     gc.collect()
     cupy.full((20, 100), 7, np.float32)  # It would take the source's memory, were that free.
 
@@ -169,10 +169,10 @@ def test_tiles_load_and_store_through_swizzled_maps(hopper, cupy, form):
         hopper.variable("constant_from", "cuda").write(source)
         hopper.through_variable[shape](target, unswizzled)
 
-    edges = (0, 4), (0, 6)
-    np.testing.assert_array_equal(unswizzled.get(), np.pad(values[:, :90], edges))
-    stored = values[:, :90] + np.arange(20, dtype=np.float32)[:, None] % 8
-    np.testing.assert_array_equal(padded.get(), np.pad(stored, edges, constant_values=-1))
+    loaded = np.pad(values[:, :90], [(0, 4), (0, 6)])
+    np.testing.assert_array_equal(unswizzled.get(), loaded)
+    stored = loaded[:20, :92] + np.arange(20, dtype=np.float32)[:, None] % 8
+    np.testing.assert_array_equal(padded.get(), np.pad(stored, (0, 4), constant_values=-1))
 
 
 def test_a_map_fills_with_nan_and_rounds_to_tf32(hopper, cupy):

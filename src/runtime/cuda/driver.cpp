@@ -28,6 +28,8 @@ std::string_view hint_for(Result result) {
       return " A forked process cannot use its parent's GPU; start a new one instead.";
     case invalid_handle:
       return " A stream may be another GPU's or another context's, or may have been destroyed.";
+    case invalid_cluster_size:
+      return " The third number of the kernel's __launch_bounds__ may allow fewer blocks.";
     default:
       return "";
   }

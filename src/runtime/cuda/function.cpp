@@ -240,12 +240,10 @@ class CudaFunction final : public detail::DeviceFunction {
     LaunchDescription description(config);
     description.add(LaunchAttribute::Id::cluster, *config.cluster);
 
+    // The driver would count clusters that it cannot launch.
+    require_cluster_fits(config, *config.cluster);
     int clusters = 0;
-    const Result result = count(&clusters, handle_, description.get());
-    if (result != success || clusters == 0) {
-      require_cluster_fits(config, *config.cluster);
-    }
-    check(result, action);
+    check(count(&clusters, handle_, description.get()), action);
     return clusters;
   }
 
