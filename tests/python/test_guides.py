@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from gpu_tests import skip_for_another_gpu
 
 import kernelpack as kp
 
@@ -22,6 +23,7 @@ DOCS = Path(__file__).parents[2] / "docs"
     ("guide", "needed"),
     [
         ("python", "numpy"),
+        ("launches", "numpy"),
         ("warp", "warp"),
         ("warp-applications", "warp"),
         ("numba", "numba_cuda"),
@@ -32,7 +34,10 @@ DOCS = Path(__file__).parents[2] / "docs"
 def test_a_guide_runs(guide, needed, run_python, build_folder, tmp_path):
     if not importlib.util.find_spec(needed):
         pytest.skip(f"needs {needed}")
-    runnable = ["python", "python gpu"] if kp.Device.best().is_gpu else ["python"]
+    device = kp.Device.best()
+    if guide == "launches" and device.is_gpu and int(device.target.removeprefix("sm_")) < 90:
+        skip_for_another_gpu("sm_90 or later")
+    runnable = ["python", "python gpu"] if device.is_gpu else ["python"]
     steps = ["import subprocess"]
     for language, code in re.findall(
         r"(?ms)^```([\w ]*)\n(.*?)^```$", (DOCS / f"{guide}.md").read_text()
