@@ -152,10 +152,11 @@ def _numbers_in(value: Any) -> list[Any]:
 
 def _items_of(group: Group, value: Any) -> Sequence[Any]:
     """The parts of a struct's value, in the struct's order."""
-    if dataclasses.is_dataclass(value):
+    if isinstance(value, tuple):
+        if group.members and hasattr(value, "_fields"):
+            value = dict(zip(value._fields, value, strict=True))
+    elif dataclasses.is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    elif group.members and hasattr(value, "_fields"):
-        value = dict(zip(value._fields, value, strict=True))
 
     if isinstance(value, dict) and set(value) == set(group.members):
         return [value[member] for member in group.members]
