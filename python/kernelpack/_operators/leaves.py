@@ -152,7 +152,9 @@ def _numbers_in(value: Any) -> list[Any]:
 
 def _items_of(group: Group, value: Any) -> Sequence[Any]:
     """The parts of a struct's value, in the struct's order."""
-    if isinstance(value, tuple):
+    if isinstance(value, complex):  # Numba describes one as a struct.
+        value = value.real, value.imag
+    elif isinstance(value, tuple):
         if group.members and hasattr(value, "_fields"):
             value = dict(zip(value._fields, value, strict=True))
     elif dataclasses.is_dataclass(value):
