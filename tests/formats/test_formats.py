@@ -31,3 +31,31 @@ def test_code_of_version_1_runs(kernelpack, tmp_path, device, kind):
     shape = ("--grid", 1, "--block", 64, "--device", device)
     kernelpack("launch", file, "reverse", *shape, 2, "inout:x.npy", cwd=tmp_path)
     assert np.load(tmp_path / "x.npy").tolist() == [2 * i + 7 for i in reversed(range(64))]
+
+
+def winners_of(kernelpack, pack):
+    [kernel] = json.loads(kernelpack("inspect", pack, "--json").stdout)["tuned_kernels"]
+    return [(w["device_target"], w["size"], w["outdated"]) for w in kernel["winners"]]
+
+
+def test_variants_of_version_1_run_and_their_winners_hold(kernelpack, tmp_path, device):
+    pack = HERE / "variants1.kpk"
+    kernelpack("verify", pack)
+    assert winners_of(kernelpack, pack) == [
+        ("cpu", [4096, 1, 1], False),
+        ("sm_90", [512, 1, 1], False),
+    ]
+    for size in (99, 2000):  # Only one of the two variants takes each.
+        operands = ("--size", size, "--device", device, size, f"out:x.npy:int32:{size}")
+        kernelpack("launch", pack, "number", *operands, cwd=tmp_path)
+        assert np.load(tmp_path / "x.npy").tolist() == list(range(7, size + 7))
+
+
+def test_a_better_target_outdates_only_that_devices_winners(kernelpack, tmp_path):
+    cubins, merged = tmp_path / "cubins.kpk", tmp_path / "merged.kpk"
+    source = (HERE / "variants1.cu", "--variants", HERE / "variants1.json")
+    kernelpack("build", *source, "--target", "sm_90", "-o", cubins)
+
+    warning = kernelpack("merge", HERE / "variants1.kpk", cubins, "-o", merged).stderr
+    assert "measured for other code than NVIDIA" in warning
+    assert [outdated for _, _, outdated in winners_of(kernelpack, merged)] == [False, True]
