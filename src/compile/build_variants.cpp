@@ -159,20 +159,59 @@ void add_varied_module(const VariedModule& module, const VariantPlan& plan,
   }
 }
 
+/// "the variants narrow of forward and wide of backward".
+std::string variants_in(const VariantPlan& plan, std::size_t compile) {
+  std::vector<std::string> names;
+  for (const PlannedVariant& planned : plan.variants) {
+    if (planned.compile == compile) {
+      names.push_back(formatted("{} of {}", planned.variant->name, planned.list->kernel));
+    }
+  }
+  if (names.empty()) {
+    return "the default variants";
+  }
+  return formatted("the variant{} {}", names.size() > 1 ? "s" : "", enumerate(names));
+}
+
+/// For each module and target, each compile of its plan.
+std::vector<BuiltImage> compile_all(std::span<const VariedModule> modules,
+                                    const std::set<Target>& targets, const BuildOptions& how) {
+  std::vector<Request> requests;
+  std::vector<std::string> purposes;
+  for (const VariedModule& module : modules) {
+    for (const Target target : targets) {
+      const VariantPlan plan = plan_variants(module, has_clusters(target));
+      for (std::size_t i = 0; i < plan.compiles.size(); ++i) {
+        requests.push_back({module.definition->inputs, target, plan.compiles[i]});
+        purposes.push_back(variants_in(plan, i));
+      }
+    }
+  }
+
+  try {
+    return build(requests, how);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::compile) {
+      throw;
+    }
+    // A compiler's log does not tell which variant it is about. Those that compiled are cached.
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      try {
+        build(requests[i], {.cache = how.cache, .timeout = how.timeout});
+      } catch (const Error& own) {
+        fail(own.kind(), "While building {}: {}", purposes[i], own.what());
+      }
+    }
+    throw;
+  }
+}
+
 }  // namespace
 
 void build_variants(std::span<const VariedModule> modules, const std::set<Target>& targets,
                     const BuildOptions& how, const std::function<void(BuiltImage&)>& note,
                     detail::PackDraft& draft) {
-  std::vector<Request> requests;
-  for (const VariedModule& module : modules) {
-    for (const Target target : targets) {
-      for (const Options& options : plan_variants(module, has_clusters(target)).compiles) {
-        requests.push_back({module.definition->inputs, target, options});
-      }
-    }
-  }
-  std::vector<BuiltImage> answers = build(requests, how);
+  std::vector<BuiltImage> answers = compile_all(modules, targets, how);
   std::ranges::for_each(answers, note);
 
   std::set<std::string> warnings;

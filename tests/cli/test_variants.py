@@ -136,6 +136,14 @@ def test_variants_have_one_signature(project):
     assert "one signature, but int is k<int>(int* out) and float is k<float>(float* out)" in error
 
 
+def test_a_variant_that_does_not_compile_is_named(project):
+    lists = {"k": [{"name": f"n{n}", "defines": {"N": n}, "block": 1} for n in (2, 3, 4)]}
+    source = 'static_assert(N % 2 == 0, "odd"); __global__ void k() {}'
+    error = build(project, lists, source, "compute_80", status=1).stderr
+    assert "While building the variant n3 of k:" in error
+    assert "odd" in error
+
+
 def one(**fields):
     return {"k": [{"name": "a", "block": 1, **fields}]}
 
