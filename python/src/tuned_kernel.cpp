@@ -28,6 +28,14 @@ ChosenVariant choose_variant(NamedTunedKernel& kernel, const ExtentsLike& extent
   return {tuned.variants()[choice.index], choice.tuned_size, choice.config.grid};
 }
 
+/// `tuned[size]`.
+nb::object configure_tuned(nb::pointer_and_handle<NamedTunedKernel> self, nb::handle size) {
+  const auto launch = [](void* kernel, nb::handle subscript, Objects arguments) {
+    static_cast<NamedTunedKernel*>(kernel)->launch(subscript, {}, arguments);
+  };
+  return configure_with(self.h, self.p, launch, size);
+}
+
 void bind_variant_choice(nb::module_& module) {
   nb::class_<ChosenVariant>(module, "VariantChoice", "What a tuned kernel does for one size.")
       .def_ro("variant", &ChosenVariant::variant)
@@ -105,16 +113,9 @@ void bind_tuned_kernels(nb::module_& module) {
       .def_prop_ro(
           "variants", [](const NamedTunedKernel& self) { return self.list().variants; },
           "As they were given to the build, with the default first.")
-      .def(
-          "__getitem__",
-          [](nb::pointer_and_handle<NamedTunedKernel> self, nb::handle size) {
-            const auto launch = [](void* kernel, nb::handle subscript, Objects arguments) {
-              static_cast<NamedTunedKernel*>(kernel)->launch(subscript, {}, arguments);
-            };
-            return configure_with(self.h, self.p, launch, size);
-          },
-          nb::sig("def __getitem__(self, size: int | collections.abc.Sequence[int], /) -> "
-                  "collections.abc.Callable[..., None]"))
+      .def("__getitem__", configure_tuned,
+           nb::sig("def __getitem__(self, size: int | collections.abc.Sequence[int], /) -> "
+                   "collections.abc.Callable[..., None]"))
       .def(
           "launch",
           [](NamedTunedKernel& self, const nb::args& arguments, const ExtentsLike& size,
@@ -133,6 +134,7 @@ void bind_tuned_kernels(nb::module_& module) {
   // Python would otherwise iterate by subscript, for ever.
   type.attr("__iter__") = nb::none();
   bind_tuning(module, type);
+  shorten_subscript<NamedTunedKernel, configure_tuned>(type);
 }
 
 }  // namespace kp::python
