@@ -26,7 +26,7 @@ nanobind_add_module(kernelpack_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
   src/conversions.cpp src/devices.cpp src/diagnostics.cpp src/dlpack_reader.cpp src/extension.cpp
   src/foreign_array.cpp src/images.cpp src/kernels.cpp src/launch.cpp src/launch_order.cpp
   src/loans.cpp src/modules.cpp
-  src/named_kernel.cpp src/operands.cpp src/plain_operands.cpp src/record_checks.cpp src/recordings.cpp
+  src/named_kernel.cpp src/operands.cpp src/plain_launch.cpp src/record_checks.cpp src/recordings.cpp
   src/tensor_maps.cpp src/textures.cpp src/torch_tensors.cpp src/warp_bridge.cpp src/arrays.cpp
   src/introspection.cpp src/xla_call.cpp src/xla_handler.cpp
   src/tuned_kernel.cpp src/tuning.cpp src/variants.cpp)

@@ -2,13 +2,10 @@
 
 #include "launch_order.hpp"
 #include "operands.hpp"
+#include "plain_launch.hpp"
 
 namespace kp::python {
 namespace {
-
-bool is_given(nb::handle object) {
-  return object.is_valid() && !object.is_none();
-}
 
 std::int64_t to_count(nb::handle number, std::string_view what) {
   int overflow = 0;
@@ -94,6 +91,33 @@ void note_writes(NamedKernel& kernel, Device device, const Operands& operands, s
   operands.note_writes_through_maps();
 }
 
+/// For a CUDA C++ or Numba kernel, and with no stream yet.
+LaunchConfig to_config(const NamedKernel& kernel, const LaunchRequest& request) {
+  if (!is_given(request.grid) || !is_given(request.block) || is_given(request.dim) ||
+      request.tiled) {
+    fail(ErrorKind::invalid_argument,
+         "{0} is no Warp kernel, so it takes a grid and a block: {0}[grid, block](...).",
+         kernel.name());
+  }
+  return {.grid = to_dim3(request.grid, "grid"),
+          .block = to_dim3(request.block, "block"),
+          .shared_bytes = request.shared_bytes,
+          .cooperative = request.cooperative,
+          .cluster = to_cluster(request.cluster),
+          .programmatic = request.programmatic,
+          .shared_carveout = request.shared_carveout};
+}
+
+/// Says whether the launch was a plain one, and so has been made.
+bool launch_if_plain(NamedKernel& kernel, const LaunchRequest& request, Objects arguments) {
+  PlainLaunch plain;
+  if (!kernel.is_known_to_take_pointers() || !plain.read(kernel, request, arguments)) {
+    return false;
+  }
+  plain.run(kernel, to_config(kernel, request));
+  return true;
+}
+
 /// For a CUDA C++ or Numba kernel. The stream of `config` is set here.
 void launch_on_grid(NamedKernel& kernel, Device device, LaunchConfig& config, nb::handle stream,
                     Operands& operands) {
@@ -122,19 +146,7 @@ void launch_loaded(NamedKernel& kernel, Device device, LaunchRequest& request, O
     return;
   }
 
-  if (!is_given(request.grid) || !is_given(request.block) || is_given(request.dim) ||
-      request.tiled) {
-    fail(ErrorKind::invalid_argument,
-         "{0} is no Warp kernel, so it takes a grid and a block: {0}[grid, block](...).",
-         kernel.name());
-  }
-  LaunchConfig config{.grid = to_dim3(request.grid, "grid"),
-                      .block = to_dim3(request.block, "block"),
-                      .shared_bytes = request.shared_bytes,
-                      .cooperative = request.cooperative,
-                      .cluster = to_cluster(request.cluster),
-                      .programmatic = request.programmatic,
-                      .shared_carveout = request.shared_carveout};
+  LaunchConfig config = to_config(kernel, request);
   launch_on_grid(kernel, device, config, request.stream, operands);
 }
 
@@ -196,6 +208,10 @@ void launch_configured(NamedKernel& kernel, Device device, const LaunchConfig& s
 
 void launch(NamedKernel& kernel, LaunchRequest request, Objects arguments,
             std::optional<Objects> adjoints) {
+  if (!adjoints && launch_if_plain(kernel, request, arguments)) {
+    return;
+  }
+
   Operands operands(kernel.name(), kernel.is_known_to_take_pointers());
   operands.read(arguments);
   if (adjoints) {
@@ -206,9 +222,13 @@ void launch(NamedKernel& kernel, LaunchRequest request, Objects arguments,
 }
 
 void launch_subscripted(NamedKernel& kernel, nb::handle subscript, Objects arguments) {
+  LaunchRequest request = read_subscript(subscript);
+  if (launch_if_plain(kernel, request, arguments)) {
+    return;
+  }
+
   Operands operands(kernel.name(), kernel.is_known_to_take_pointers());
   operands.read(arguments);
-  LaunchRequest request = read_subscript(subscript);
   const Device device = choose_device(kernel, request, operands);
   if (std::holds_alternative<WarpKernel>(kernel.on(device))) {
     request = {.dim = subscript};

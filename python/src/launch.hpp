@@ -21,6 +21,10 @@ struct LaunchRequest {
   std::optional<int> shared_carveout;
 };
 
+inline bool is_given(nb::handle object) {
+  return object.is_valid() && !object.is_none();
+}
+
 template <class Object>
 nb::handle handle_of(const std::optional<Object>& object) {
   return object ? nb::handle(*object) : nb::handle();

@@ -21,6 +21,26 @@ namespace {
 
 constexpr int deepest_nesting = 32;
 
+/// An integer that is outside the range of `int64_t`.
+[[gnu::noinline]] Argument read_large_integer(nb::handle number, bool negative) {
+  const std::uint64_t low = PyLong_AsUnsignedLongLongMask(number.ptr());
+  const nb::object upper = number >> nb::int_(64);
+  std::int64_t as_signed = 0;
+  std::uint64_t as_unsigned = 0;
+  if (negative ? !nb::try_cast(upper, as_signed) : !nb::try_cast(upper, as_unsigned)) {
+    fail(ErrorKind::invalid_argument, "The integer does not fit in 128 bits.");
+  }
+  const std::uint64_t high = negative ? as_signed : as_unsigned;
+  return high == 0 ? Argument::unsigned_integer(low)
+                   : Argument::wide_integer({low, high, negative});
+}
+
+Argument read_integer(nb::handle number) {
+  int overflow = 0;
+  const long long value = PyLong_AsLongLongAndOverflow(number.ptr(), &overflow);
+  return overflow == 0 ? Argument::integer(value) : read_large_integer(number, overflow < 0);
+}
+
 /// The names of the fields of a dataclass or an instance of a Warp struct; otherwise None.
 nb::object attribute_names(nb::handle object) {
   const nb::object warp_struct = nb::getattr(object, "_cls", nb::none());
@@ -77,32 +97,21 @@ Argument by_value(const StridedView& view, const Parameter& parameter) {
 
 }  // namespace
 
+std::optional<Argument> read_builtin_number(nb::handle object) {
+  if (PyFloat_CheckExact(object.ptr())) {
+    return Argument::real(PyFloat_AS_DOUBLE(object.ptr()));
+  }
+  if (PyBool_Check(object.ptr())) {
+    const bool value = object.is(Py_True);
+    return Argument::of(value);
+  }
+  return PyLong_Check(object.ptr()) ? std::optional(read_integer(object)) : std::nullopt;
+}
+
 Operands::Operands(const std::string& kernel, bool for_pointers)
     : kernel_(kernel), scope_{.for_pointers = for_pointers} {}
 
 void Operands::read(Objects arguments) {
-  const bool is_first = !plain_objects_ && roots_.empty();
-  if (!is_first || !scope_.for_pointers || !plain_.read(arguments, scope_)) {
-    expand();
-    read_in_full(arguments);
-    return;
-  }
-
-  plain_objects_ = arguments;
-  device_ = plain_.device();
-  has_tensors_ = plain_.has_tensors();
-  if (device_) {
-    owners_.push_back(plain_.owner());
-  }
-}
-
-void Operands::expand() {
-  if (const auto objects = std::exchange(plain_objects_, std::nullopt)) {
-    read_in_full(*objects);
-  }
-}
-
-void Operands::read_in_full(Objects arguments) {
   operands_.reserve(operands_.size() + arguments.size());
   roots_.reserve(roots_.size() + arguments.size());
   for (PyObject* argument : arguments) {
@@ -212,7 +221,6 @@ void Operands::read_skipped_shapes() {
   if (!std::exchange(scope_.for_pointers, false)) {
     return;
   }
-  expand();
   for (Operand& operand : operands_) {
     auto* array = std::get_if<ForeignArray>(&operand.content);
     if (array != nullptr && array->owner && array->view.dimensions == 0) {
@@ -229,9 +237,6 @@ void Operands::add_owner(const ArrayOwner& owner) {
 
 nb::list Operands::array_objects() const {
   nb::list objects;
-  for (const nb::handle object : plain_objects_.value_or(Objects())) {
-    objects.append(object);
-  }
   for (const Operand& operand : operands_) {
     if (operand.object.is_valid()) {
       objects.append(operand.object);
@@ -241,14 +246,6 @@ nb::list Operands::array_objects() const {
     objects.append(owner);
   }
   return objects;
-}
-
-void Operands::note_write(std::size_t position) const {
-  if (!plain_objects_) {
-    note_write_to(operands_[roots_[position]]);
-  } else if (plain_.is_tensor(position)) {
-    note_tensor_write((*plain_objects_)[position]);
-  }
 }
 
 void Operands::note_write_to(const Operand& operand) const {
@@ -298,20 +295,16 @@ void Operands::note_device(Device device) {
   }
 }
 
-std::span<const Argument> Operands::as_arguments(const KernelInfo& kernel, RecordChecks& records) {
-  if (count() != kernel.parameters.size()) {
+std::pmr::vector<Argument> Operands::as_arguments(const KernelInfo& kernel, RecordChecks& records) {
+  if (roots_.size() != kernel.parameters.size()) {
     fail(ErrorKind::invalid_argument, "{} takes {}, but got {}.", kernel.declaration(),
-         counted(kernel.parameters.size(), "argument"), count());
+         counted(kernel.parameters.size(), "argument"), roots_.size());
   }
-  if (plain_objects_) [[likely]] {
-    return plain_.arguments();
-  }
-
-  arguments_.clear();
-  arguments_.reserve(roots_.size());
+  std::pmr::vector<Argument> arguments(&memory_);
+  arguments.reserve(roots_.size());
   for (std::size_t i = 0; i < roots_.size(); ++i) {
     const Parameter& parameter = kernel.parameters[i];
-    arguments_.push_back(explaining(
+    arguments.push_back(explaining(
         [&] {
           throw_if_unreadable(i);
           return to_argument(roots_[i], parameter, records);
@@ -321,7 +314,7 @@ std::span<const Argument> Operands::as_arguments(const KernelInfo& kernel, Recor
           return formatted("Argument {}{} of {}", i + 1, name, kernel.declaration());
         }));
   }
-  return arguments_;
+  return arguments;
 }
 
 Argument Operands::to_argument(std::size_t index, const Parameter& parameter,
@@ -382,7 +375,6 @@ Argument Operands::items_to_argument(std::size_t index, const Parameter& paramet
 }
 
 std::vector<Value> Operands::as_values(std::size_t first, std::size_t count) {
-  expand();
   std::vector<Value> values;
   values.reserve(count);
   for (std::size_t i = first; i < first + count; ++i) {

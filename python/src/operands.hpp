@@ -9,23 +9,25 @@
 #include "foreign_array.hpp"
 #include "kernelpack/signature.hpp"
 #include "kernelpack/value.hpp"
-#include "plain_operands.hpp"
 #include "record_checks.hpp"
 
 namespace kp::python {
 
 struct MappedArray;
 
+/// A `bool`, an `int` or exactly a `float`.
+std::optional<Argument> read_builtin_number(nb::handle object);
+
 class Operands {
  public:
   /// `kernel` is its name, for messages. See `ArrayScope` for `for_pointers`.
   Operands(const std::string& kernel, bool for_pointers);
 
-  /// The objects, and the span of them, must outlive this.
+  /// The objects must outlive this.
   void read(Objects arguments);
 
   /// How many objects were read.
-  std::size_t count() const { return plain_objects_ ? plain_objects_->size() : roots_.size(); }
+  std::size_t count() const { return roots_.size(); }
 
   /// The GPU of the first array that is on one, or else the CPU if there is any array.
   std::optional<Device> device() const { return device_; }
@@ -49,12 +51,12 @@ class Operands {
   /// Whether any array's library wants to hear of writes.
   bool tracks_writes() const { return has_tensors_ || !lenders_.empty(); }
   /// Tells those libraries that the kernel may write to the arrays of the argument at `position`.
-  void note_write(std::size_t position) const;
+  void note_write(std::size_t position) const { note_write_to(operands_[roots_[position]]); }
   /// And to the arrays of the tensor maps that are not read-only, which no signature tells.
   void note_writes_through_maps() const;
 
   /// For a CUDA C++ kernel. They refer to this.
-  std::span<const Argument> as_arguments(const KernelInfo& kernel, RecordChecks& records);
+  std::pmr::vector<Argument> as_arguments(const KernelInfo& kernel, RecordChecks& records);
 
   /// For a Warp or Numba kernel: `count` of those that were read, from `first` on.
   std::vector<Value> as_values(std::size_t first, std::size_t count);
@@ -79,9 +81,6 @@ class Operands {
     bool is_stored_to = false;  ///< It is the array of a tensor map that is not read-only.
   };
 
-  void read_in_full(Objects arguments);
-  /// Reads plain operands again, for whatever needs more of them than their arguments.
-  void expand();
   void throw_if_unreadable(std::size_t position) const;
   void read_operand(std::size_t index, nb::handle object, int depth);
   bool read_as_array(Operand& operand);
@@ -103,14 +102,10 @@ class Operands {
   bool has_host_arrays_ = false;
   /// An argument's position and its fault, which waits until the parameter's name is known.
   std::optional<std::pair<std::size_t, Error>> unreadable_;
-  /// Set while `plain_` stands in for `operands_` and `roots_`.
-  std::optional<Objects> plain_objects_;
-  PlainOperands plain_;
   std::array<std::byte, 4096> storage_;  // Spares the usual launch every allocation.
   std::pmr::monotonic_buffer_resource memory_{storage_.data(), storage_.size()};
   std::pmr::vector<Operand> operands_{&memory_};
   std::pmr::vector<std::size_t> roots_{&memory_};
-  std::pmr::vector<Argument> arguments_{&memory_};
   /// Those that arguments refer to. In braces, the allocator would be taken for a first value.
   std::pmr::forward_list<Value> values_ = std::pmr::forward_list<Value>(&memory_);
   std::pmr::vector<ArrayOwner> owners_{&memory_};
