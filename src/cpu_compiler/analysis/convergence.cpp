@@ -19,10 +19,6 @@ SmallPtrSet<const BasicBlock*, 32> blocks_apart_before(bool (*is_meeting)(const 
   return blocks;
 }
 
-bool needs_other_lanes(const Value* value) {
-  return is_barrier(value) || is_warp_operation(value) || cast<Instruction>(value)->isVolatile();
-}
-
 }  // namespace
 
 SmallPtrSet<const BasicBlock*, 32> blocks_out_of_step(const Flow& flow, const Shapes& shapes) {
@@ -31,7 +27,10 @@ SmallPtrSet<const BasicBlock*, 32> blocks_out_of_step(const Flow& flow, const Sh
 
 SmallPtrSet<const BasicBlock*, 32> blocks_unfit_for_barriers(const Flow& flow,
                                                              const Shapes& shapes) {
-  return blocks_apart_before(needs_other_lanes, flow, shapes);
+  const auto is_meeting = [](const Value* value) {
+    return is_barrier(value) || relies_on_warp(value);
+  };
+  return blocks_apart_before(is_meeting, flow, shapes);
 }
 
 const Instruction* barrier_out_of_step(const Flow& flow, const Shapes& shapes) {

@@ -93,6 +93,12 @@ inline bool is_barrier(const Value* value) {
 inline bool is_warp_operation(const Value* value) {
   return reach_of(primitive_of(value)) == Reach::warp;
 }
+/// Whether it counts on the other lanes of its warp being in step. Older code synchronises a warp
+/// with nothing but volatile accesses.
+inline bool relies_on_warp(const Value* value) {
+  const auto* instruction = dyn_cast<Instruction>(value);
+  return is_warp_operation(value) || (instruction != nullptr && instruction->isVolatile());
+}
 inline bool suspends_thread(const Instruction* instruction) {
   return is_barrier(instruction) || is_warp_operation(instruction) ||
          is_contained({Primitive::wait, Primitive::exit}, primitive_of(instruction));

@@ -87,7 +87,7 @@ unsigned rounds_to_share(const Loop& loop, const Shapes& usual) {
   for (BasicBlock* block : loop.blocks()) {
     size += block->size();
     for (Instruction& instruction : *block) {
-      if (is_barrier(&instruction) || is_warp_operation(&instruction) || instruction.isVolatile()) {
+      if (is_barrier(&instruction) || relies_on_warp(&instruction)) {
         return 0;
       }
       const Value* address = accessed_address(&instruction);

@@ -20,12 +20,6 @@ bool has(Function& function, function_ref<bool(const Instruction*)> test) {
   return any_of(make_pointer_range(instructions(function)), test);
 }
 
-/// Older code synchronises a warp with nothing but volatile accesses.
-bool depends_on_warps(const Instruction* instruction) {
-  return is_warp_operation(instruction) || instruction->isVolatile() ||
-         primitive_of(instruction) == Primitive::lane;
-}
-
 void check_options(const BackendOptions& options) {
   if (options.debug) {
     throw NeedsSimpleForm{"built for debugging"};
@@ -71,7 +65,8 @@ unsigned shortest_worthwhile_row(Function& kernel) {
 
 /// Best first. Each variant costs compile time, so a kernel gets only those that can matter to it.
 std::vector<Variant> choose_variants(Function& kernel) {
-  if (has(kernel, depends_on_warps)) {
+  const auto reads_lane = [](const Value* value) { return primitive_of(value) == Primitive::lane; };
+  if (has(kernel, relies_on_warp) || has(kernel, reads_lane)) {
     return variants_of_warps(kernel);
   }
 
