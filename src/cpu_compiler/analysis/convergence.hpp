@@ -21,7 +21,7 @@ SmallPtrSet<const BasicBlock*, 32> blocks_out_of_step(const Flow& flow, const Sh
 SmallPtrSet<const BasicBlock*, 32> blocks_unfit_for_barriers(const Flow& flow,
                                                              const Shapes& shapes);
 
-/// The first barrier that lies in one of those blocks, or null.
+/// The first barrier that lies in a block that is out of step, or null.
 const Instruction* barrier_out_of_step(const Flow& flow, const Shapes& shapes);
 
 /// Whether some threads may exit while others go on to a barrier.

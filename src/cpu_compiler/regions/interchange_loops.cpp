@@ -12,7 +12,6 @@
 //
 // Assumes: normalised control flow, with induction variables split.
 // Guarantees: all threads of a block reach the new barriers together. Control flow is normalised.
-#include "cpu_compiler/analysis/convergence.hpp"
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/regions/regions.hpp"
@@ -230,11 +229,9 @@ class Interchange {
   }
 
   bool can_wait_at_entry(const Flow& flow, const Shapes& shapes) {
-    CallInst* trial = call_primitive(builder_, Primitive::barrier, builder_.getVoidTy());
-    const bool is_in_step = barrier_out_of_step(flow, shapes) == nullptr &&
-                            !blocks_unfit_for_barriers(flow, shapes).contains(trial->getParent());
-    trial->eraseFromParent();
-    return is_in_step;
+    const std::vector<Instruction*> trial = add_harmless_barriers(entry_, flow, shapes);
+    remove_barriers(trial);
+    return !trial.empty();
   }
 
   Value* holds_for_all(Value* condition) {

@@ -29,6 +29,13 @@ inline GroupModel threads_in_step(const SimdDraft& draft) {
                                   : GroupModel::whole_block(/*loads_agree=*/false);
 }
 
+/// Puts a barrier before `place`, which the caller knows all threads to reach together.
+Instruction* add_barrier(Instruction* place);
+/// Puts one before each of `places` at which it can do no harm, and returns those.
+std::vector<Instruction*> add_harmless_barriers(ArrayRef<Instruction*> places, const Flow& flow,
+                                                const Shapes& shapes);
+void remove_barriers(ArrayRef<Instruction*> barriers);
+
 /// Whether it works for a thread on its own, which meets no other and is announced to no callee.
 bool can_run_alone(const Instruction& instruction);
 

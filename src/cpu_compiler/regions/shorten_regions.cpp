@@ -8,7 +8,6 @@
 // Assumes: normalised control flow, and that it is settled whether there are strips.
 // Guarantees: all threads that have not exited reach each new barrier together. Code that only some
 // of them run, such as a divergent loop, stays as long as it is.
-#include "cpu_compiler/analysis/convergence.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/regions/regions.hpp"
 
@@ -39,11 +38,11 @@ std::vector<BasicBlock*> find_spine(const Flow& flow, DenseMap<BasicBlock*, unsi
   return spine;
 }
 
-std::vector<Instruction*> add_barriers(const Flow& flow) {
+std::vector<Instruction*> find_cuts(const Flow& flow) {
   DenseMap<BasicBlock*, unsigned> weights;
   const std::vector<BasicBlock*> spine = find_spine(flow, weights);
 
-  std::vector<Instruction*> barriers;
+  std::vector<Instruction*> cuts;
   unsigned length = 0;
   for (const auto [index, block] : enumerate(spine)) {
     // What branches off here is counted as if it came at the block's end.
@@ -52,15 +51,13 @@ std::vector<Instruction*> add_barriers(const Flow& flow) {
     for (Instruction& instruction : make_range(block->getFirstInsertionPt(), block->end())) {
       length = is_barrier(&instruction) ? 0 : length + 1;
       if (length > region_length) {
-        Builder builder(&instruction);
-        barriers.push_back(tag(call_primitive(builder, Primitive::barrier, builder.getVoidTy()),
-                               added_barrier_tag));
+        cuts.push_back(&instruction);
         length = 0;
       }
     }
     length += beside;
   }
-  return barriers;
+  return cuts;
 }
 
 }  // namespace
@@ -73,26 +70,7 @@ void shorten_regions(SimdDraft& draft) {
   }
 
   const Flow flow(function);
-  const Shapes shapes(flow, threads_in_step(draft));
-  if (barrier_out_of_step(flow, shapes) != nullptr) {
-    return;
-  }
-
-  std::vector<Instruction*> kept;
-  const std::vector<Instruction*> barriers = add_barriers(flow);
-  const auto unfit = blocks_unfit_for_barriers(flow, shapes);
-  for (Instruction* barrier : barriers) {
-    if (unfit.contains(barrier->getParent())) {
-      barrier->eraseFromParent();
-    } else {
-      kept.push_back(barrier);
-    }
-  }
-
-  // Threads that pass an earlier barrier by may only do so if they have none ahead.
-  if (barrier_out_of_step(flow, shapes) != nullptr) {
-    for_each(kept, std::mem_fn(&Instruction::eraseFromParent));
-  }
+  add_harmless_barriers(find_cuts(flow), flow, Shapes(flow, threads_in_step(draft)));
 }
 
 }  // namespace kp::cpu_compiler

@@ -72,25 +72,20 @@ std::vector<BasicBlock*> find_confluences(const Flow& flow,
 void add_barriers_at_confluences(const Flow& flow, const Shapes& shapes, const Shapes& with_races) {
   const auto ahead = flow.leading_to(is_barrier);
   const bool exited_apart = exits_apart(flow, with_races);
-  const auto unfit = blocks_unfit_for_barriers(flow, shapes);
   std::vector<Instruction*> after_the_last;
   for (BasicBlock* block : find_confluences(flow, blocks_out_of_step(flow, shapes))) {
-    if (!ahead.contains(block) && unfit.contains(block)) {
-      continue;
-    }
-
-    Builder builder(&*block->getFirstInsertionPt());
-    CallInst* barrier = call_primitive(builder, Primitive::barrier, builder.getVoidTy());
-    tag(barrier, added_barrier_tag);
-    if (!ahead.contains(block)) {
-      after_the_last.push_back(barrier);
+    Instruction* start = &*block->getFirstInsertionPt();
+    if (ahead.contains(block)) {
+      add_barrier(start);
+    } else {
+      after_the_last.push_back(start);
     }
   }
 
   // Nothing was known of threads' being in step where no barrier lay ahead.
-  if (!after_the_last.empty() && (barrier_out_of_step(flow, with_races) != nullptr ||
-                                  exits_apart(flow, with_races) != exited_apart)) {
-    for_each(after_the_last, std::mem_fn(&Instruction::eraseFromParent));
+  const auto added = add_harmless_barriers(after_the_last, flow, with_races);
+  if (!added.empty() && exits_apart(flow, with_races) != exited_apart) {
+    remove_barriers(added);
   }
 }
 
