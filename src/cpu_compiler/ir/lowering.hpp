@@ -99,6 +99,7 @@ struct Regions {
   std::vector<bool> follows_watched_barrier;  ///< One that the race detector must hear of.
   bool exits_apart = false;           ///< Some threads may exit while others go on to a barrier.
   bool has_short_rows = false;        ///< Most likely of one or two groups.
+  bool runs_by_column = false;        ///< Such groups are best visited down the block.
   bool may_race_to_barriers = false;  ///< Loaded values decide between barriers.
   unsigned lane_bytes = 0;            ///< Scratch memory for each lane of a group.
   unsigned group_bytes = 0;           ///< And once more for the group.

@@ -8,6 +8,7 @@
 // Guarantees: groups that have to be warps stay so, and every block that had a variant still has.
 #include "cpu_compiler/analysis/shapes.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/regions/block_shape.hpp"
 #include "cpu_compiler/regions/regions.hpp"
 
 namespace kp::cpu_compiler {
@@ -73,6 +74,18 @@ unsigned widest_that_fits(unsigned pressure, InstructionSet instruction_set) {
   return has_avx512 || pressure * 16 <= words * 2 ? 16 : 8;
 }
 
+/// Each variant costs compile time. If the source says how long its rows are, the widest of AVX2's
+/// that they fill takes all blocks.
+void keep_likely_variant(std::vector<Variant>& variants, unsigned likely_row) {
+  const auto best = find_if(variants, [&](const Variant& variant) {
+    return variant.instruction_set == InstructionSet::avx2 && variant.width <= likely_row;
+  });
+  if (best != variants.end()) {
+    best->shortest_row = variants.back().shortest_row;
+    variants = {variants.front(), *best};
+  }
+}
+
 }  // namespace
 
 void choose_widths(SimdDraft& draft) {
@@ -112,6 +125,10 @@ void choose_widths(SimdDraft& draft) {
     wider.width = 32;
     wider.shortest_row = over_sixteen;
     variants.insert(variants.begin() + 1, wider);
+  }
+
+  if (variants.size() > 2) {
+    keep_likely_variant(variants, likely_row_length(draft.regions));
   }
 }
 

@@ -12,6 +12,7 @@
 // straddle the end of a run still need the region itself.
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
+#include "cpu_compiler/regions/block_shape.hpp"
 #include "cpu_compiler/regions/crossings.hpp"
 #include "cpu_compiler/regions/lines.hpp"
 #include "cpu_compiler/regions/regions.hpp"
@@ -136,6 +137,9 @@ void find_runs(SimdDraft& draft) {
   regions.has_short_rows =
       !draft.strip.fuses_rows &&
       any_of(regions.functions, [](Function* region) { return has_rows(*region); });
+  regions.runs_by_column = draft.strip.threads == 0 && !draft.options.checked &&
+                           is_likely_tall(regions, draft.kernel.static_shared_bytes) &&
+                           !shows_order(*draft.kernel.function);
 
   unsigned total_size = 0;
   for (const auto [number, region] : enumerate(regions.functions)) {

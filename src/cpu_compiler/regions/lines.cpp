@@ -51,7 +51,8 @@ Lines::Lines(const Flow& flow, const Shapes& shapes, bool has_short_rows)
   for (BasicBlock* block : flow.order()) {
     for (Instruction& value : *block) {
       const auto is_across = [&](const Value* operand) { return across_blocks_.contains(operand); };
-      if (is_along_x(&value, Primitive::block_index) || any_of(value.operand_values(), is_across)) {
+      if (primitive_of(&value) == Primitive::block_index ||
+          any_of(value.operand_values(), is_across)) {
         across_blocks_.insert(&value);
       }
 

@@ -33,7 +33,7 @@ class Lines {
   const Shapes& shapes_;
   bool has_short_rows_;
   SmallPtrSet<const Value*, 32> steering_;
-  SmallPtrSet<const Value*, 32> across_blocks_;  ///< Those that depend on `blockIdx.x`.
+  SmallPtrSet<const Value*, 32> across_blocks_;  ///< Those that depend on `blockIdx`.
   DenseMap<const Value*, std::int64_t> strides_;
   std::vector<Instruction*> speculated_;
 };

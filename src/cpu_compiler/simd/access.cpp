@@ -64,10 +64,11 @@ Value* Access::choose(Path contiguous, Path strided, Path scattered) {
   }
   Value* holds_for_all = lanes_.both(lanes_.every(mask_), guess_->holds);
 
-  // A constant stride other than the element's size. AVX-512 gathers it well enough.
+  // A constant stride other than the element's size. AVX-512 gathers it well enough, and a load for
+  // each lane is too much code for a rare group.
   const auto* stride = dyn_cast<ConstantInt>(guess_->stride);
   if (stride != nullptr && stride->getValue().abs() != size_) {
-    if (stride->isZero() || lanes_.has_mask_registers) {
+    if (stride->isZero() || lanes_.has_mask_registers || values_.is_rare) {
       return scattered();
     }
     return lanes_.either(holds_for_all, strided, scattered);

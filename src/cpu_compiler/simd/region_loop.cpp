@@ -74,19 +74,30 @@ class RegionLoop {
         [&] { run_unjammed(); }, Lanes::Odds::usually);
   }
 
+  [[nodiscard]] bool has_runs() const {
+    return regions_.runs.contains(region_) && variant_.layout != abi::Layout::packed;
+  }
+
   void run_unjammed() {
-    const auto found = regions_.runs.find(region_);
-    const bool has_runs = found != regions_.runs.end() && variant_.layout != abi::Layout::packed;
     const Manner manner = regions_.manners[region_];
     const bool has_whole_rows = variant_.layout == abi::Layout::whole_rows;
     if (manner == Manner::once || (manner == Manner::by_first_warp && has_whole_rows)) {
       run_group(*regions_.functions[region_], rows_.first_group(), lanes_.all_lanes());
-    } else if (!has_runs) {
+    } else if (!has_runs()) {
       rows_.each_group([&](const Place& place) { run_any_group(place); });
     } else if (regions_.has_short_rows) {
-      rows_.each_group([&](const Place& place) { run_as_own_run(found->second, place); });
+      run_short_rows(regions_.runs.at(region_));
     } else {
-      rows_.each_row([&](const Row& row) { run_row(found->second, row); });
+      rows_.each_row([&](const Row& row) { run_row(regions_.runs.at(region_), row); });
+    }
+  }
+
+  void run_short_rows(const Run& run) {
+    const auto visit = [&](const Place& place) { run_as_own_run(run, place); };
+    if (regions_.runs_by_column) {
+      rows_.each_group_by_column(visit);
+    } else {
+      rows_.each_group(visit);
     }
   }
 
@@ -205,6 +216,7 @@ class RegionLoop {
     const Shapes shapes(flow, {variant_.layout, variant_.width});
     Values values = values_for(code, flow, shapes);
     values.is_short = regions_.runs.contains(region_) && !regions_.has_short_rows;
+    values.is_rare = has_runs() && regions_.has_short_rows && &code == regions_.functions[region_];
     Group group(lanes_, regions_, variant_, place, handover_.carried);
 
     lanes_.CreateStore(lanes_.getInt32(0), survivors_);

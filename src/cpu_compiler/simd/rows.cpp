@@ -92,6 +92,27 @@ void Rows::each_group(function_ref<void(const Place&)> visit) {
                   [&](Value* number) { visit(place_in_table(number)); });
 }
 
+void Rows::each_group_by_column(function_ref<void(const Place&)> visit) {
+  Value* one = lanes_.getInt64(1);
+  Value* height = context_word(offsetof(Context, block_size) + word_bytes);
+  Value* groups_in_sheet = lanes_.CreateNUWMul(height, groups_in_row_);
+  const auto visit_column = [&](Value* number) {
+    const Place top = place_in_table(number);
+    lanes_.count_to(height, one, [&](Value* y) {
+      Place place = top;
+      place.number = lanes_.CreateAdd(number, lanes_.CreateMul(y, groups_in_row_));
+      place.first[1] = lanes_.narrow_index(y);
+      place.scratch = lanes_.CreatePtrAdd(top.scratch, lanes_.CreateMul(y, top.row_scratch));
+      visit(place);
+    });
+  };
+
+  lanes_.count_to(groups_in_block_, groups_in_sheet, [&](Value* sheet) {
+    lanes_.count_to(groups_in_row_, one,
+                    [&](Value* column) { visit_column(lanes_.CreateAdd(sheet, column)); });
+  });
+}
+
 Value* Rows::come_in_bands(unsigned rows) {
   Value* height = context_word(offsetof(Context, block_size) + word_bytes);
   return lanes_.CreateIsNull(lanes_.CreateOr(lanes_.CreateAnd(row_length_, lanes_.width - 1),

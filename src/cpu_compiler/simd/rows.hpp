@@ -22,6 +22,9 @@ class Rows {
   /// Not for `Layout::packed`.
   void each_row(function_ref<void(const Row&)> visit);
   void each_group(function_ref<void(const Place&)> visit);
+  /// The same for a single block of rows, a column of groups at a time. What depends only on
+  /// `threadIdx.x` then leaves the innermost loop, and each address in it moves by a fixed step.
+  void each_group_by_column(function_ref<void(const Place&)> visit);
 
   /// Whether a single block is made of bands of this many rows, with only full groups.
   Value* come_in_bands(unsigned rows);

@@ -32,6 +32,7 @@ class Values {
   Lanes& lanes;
   const Shapes& shapes;
   bool is_short = false;  ///< Code for long rows, which can afford to grow.
+  bool is_rare = false;   ///< Code for the groups at an image's edge, best kept short.
 
   Value* scalar(Value* value) const;
   Value* wide(Value* value);

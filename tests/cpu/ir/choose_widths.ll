@@ -32,3 +32,34 @@ define void @short_with_rows(ptr %context) {
   store i32 %y, ptr @x
   ret void
 }
+
+; CHECK-LABEL: ; Kernel tile_of_16
+; CHECK-NEXT: ; avx512, 16 lanes
+; CHECK-NEXT: ; avx2, 16 lanes along a row, for rows of 2 or more
+; CHECK-NOT: ; avx2
+define void @tile_of_16(ptr %context) {
+  %block = call i32 @__kp_block_index(i32 0)
+  %t = call i32 @__kp_thread_index(i32 0)
+  %y = call i32 @__kp_thread_index(i32 1)
+  %left = shl i32 %block, 4
+  %column = add i32 %left, %t
+  %own = getelementptr i32, ptr @x, i32 %column
+  store i32 %y, ptr %own
+  ret void
+}
+
+; Each thread takes two columns, so a row is shorter than the tile.
+; CHECK-LABEL: ; Kernel two_columns_each
+; CHECK: ; avx2, 8 lanes
+define void @two_columns_each(ptr %context) {
+  %block = call i32 @__kp_block_index(i32 0)
+  %t = call i32 @__kp_thread_index(i32 0)
+  %y = call i32 @__kp_thread_index(i32 1)
+  %left = shl i32 %block, 4
+  %column = add i32 %left, %t
+  %first = getelementptr i32, ptr @x, i32 %column
+  store i32 %y, ptr %first
+  %second = getelementptr i32, ptr %first, i32 8
+  store i32 %y, ptr %second
+  ret void
+}

@@ -1,0 +1,103 @@
+#include "cpu_compiler/regions/block_shape.hpp"
+
+#include "cpu_compiler/analysis/shapes.hpp"
+#include "cpu_compiler/ir/primitives.hpp"
+
+namespace kp::cpu_compiler {
+namespace {
+
+constexpr unsigned narrowest_row = 4;
+constexpr unsigned rows_of_tall_block = 8;
+
+/// The 16 of `blockIdx.x * 16 + threadIdx.x`; 0 for anything else.
+unsigned tile_width_in(Instruction& sum) {
+  using namespace PatternMatch;
+  Value* block = nullptr;
+  Value* thread = nullptr;
+  std::uint64_t shift = 0;
+  const bool matches =
+      match(&sum, m_c_Add(m_Shl(m_Value(block), m_ConstantInt(shift)), m_Value(thread))) &&
+      is_along_x(block, Primitive::block_index) && is_along_x(thread, Primitive::thread_index);
+  return matches && shift <= Log2_32(abi::max_block_threads) ? 1U << shift : 0;
+}
+
+/// What an instruction adds to its first operand, if that is a constant; otherwise 0.
+std::int64_t constant_added_by(Instruction& instruction) {
+  using namespace PatternMatch;
+  const APInt* number = nullptr;
+  if (match(&instruction, m_AddLike(m_Value(), m_APInt(number)))) {
+    return number->trySExtValue().value_or(0);
+  }
+
+  APInt offset(64, 0);
+  const auto* address = dyn_cast<GetElementPtrInst>(&instruction);
+  const bool is_constant =
+      address != nullptr && address->accumulateConstantOffset(address->getDataLayout(), offset);
+  return is_constant ? offset.getSExtValue() : 0;
+}
+
+/// Whether a thread also takes elements further along its tile's row, as with `threadIdx.x + 16` in
+/// a tile of 32.
+bool steps_along_row(Function& region, unsigned tile_width) {
+  const Flow flow(region);
+  const Shapes shapes(flow, GroupModel::usual_group());
+  return any_of(instructions(region), [&](Instruction& instruction) {
+    const std::int64_t added = constant_added_by(instruction);
+    const std::int64_t stride = added == 0 ? 0 : shapes.stride(&instruction).value_or(0);
+    return added > 0 && stride > 0 && added % stride == 0 && added / stride < tile_width &&
+           added / stride % narrowest_row == 0;
+  });
+}
+
+/// The bytes from one row's place in shared memory to the next's, or 0 if `address` has none.
+std::uint64_t row_pitch_in(const GetElementPtrInst& address) {
+  MapVector<Value*, APInt> terms;
+  APInt constant(64, 0);
+  if (primitive_of(getUnderlyingObject(&address)) != Primitive::shared_base ||
+      !address.collectOffset(address.getDataLayout(), 64, terms, constant)) {
+    return 0;
+  }
+
+  for (const auto& [term, scale] : terms) {
+    const Value* index = without_extension(term);
+    if (primitive_of(index) == Primitive::thread_index && axis_of(index) == 1) {
+      return scale.getZExtValue();
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+unsigned likely_row_length(const Regions& regions) {
+  SetVector<unsigned> tile_widths;
+  for (Function* region : regions.functions) {
+    for (Instruction& instruction : instructions(*region)) {
+      // Such a kernel is written for any length.
+      if (is_along_x(&instruction, Primitive::block_size)) {
+        return 0;
+      }
+      if (const unsigned width = tile_width_in(instruction)) {
+        tile_widths.insert(width);
+      }
+    }
+  }
+
+  const auto steps = [&](Function* region) {
+    return steps_along_row(*region, tile_widths.front());
+  };
+  return tile_widths.size() == 1 && none_of(regions.functions, steps) ? tile_widths.front() : 0;
+}
+
+bool is_likely_tall(const Regions& regions, unsigned shared_bytes) {
+  // An array with a single number for each row may be made for the most rows that a block can have.
+  const auto has_many_rows = [&](const GetElementPtrInst* address) {
+    const std::uint64_t pitch = row_pitch_in(*address);
+    return pitch > sizeof(double) && pitch <= shared_bytes / rows_of_tall_block;
+  };
+  return any_of(regions.functions, [&](Function* region) {
+    return any_of(all<GetElementPtrInst>(*region), has_many_rows);
+  });
+}
+
+}  // namespace kp::cpu_compiler
