@@ -43,6 +43,7 @@ constexpr auto passes_in_order = std::to_array<NamedPass>({
     // The variants, for one kernel after another.
     {"plan_variants", plan_variants},
     {"serialize_loops", serialize_loops},
+    {"keep_reread", keep_reread},
     {"expand_operations", expand_operations},
     {"place_locals", place_locals},
     {"split_inductions", split_inductions},

@@ -40,6 +40,7 @@ struct NeedsSimpleForm {
 
 // On a copy of a kernel, to prepare it for SIMD form.
 void serialize_loops(SimdDraft& draft);
+void keep_reread(SimdDraft& draft);
 void expand_operations(SimdDraft& draft);
 void place_locals(SimdDraft& draft);
 void split_inductions(SimdDraft& draft);

@@ -12,6 +12,7 @@
 //
 // Assumes: normalised control flow, with induction variables split.
 // Guarantees: all threads of a block reach the new barriers together. Control flow is normalised.
+#include "cpu_compiler/analysis/pace.hpp"
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/regions/regions.hpp"
@@ -22,10 +23,6 @@ namespace {
 
 /// A processor prefetches this many streams, and a set of its cache holds as many lines.
 constexpr unsigned few_rounds = 8;
-constexpr std::uint64_t long_stride_bytes = 2048;
-// What a size that is not known until run time is taken to be.
-constexpr std::uint64_t usual_block_size = 256;
-constexpr std::uint64_t usual_size = 1024;
 
 /// In instructions. A longer round hides the wait for memory, and its copy costs compile time.
 constexpr unsigned max_round_size = 200;
@@ -35,54 +32,12 @@ constexpr unsigned max_varying_variables = 4;
 constexpr unsigned short_round = 24;
 constexpr unsigned rounds_at_a_time = 4;
 constexpr unsigned max_loops = 2;
-constexpr unsigned max_estimate_depth = 12;
-
-std::uint64_t usual_magnitude(const Value* value) {
-  value = without_extension(value);
-  if (const auto* constant = dyn_cast<ConstantInt>(value)) {
-    return constant->getValue().abs().getLimitedValue(INT32_MAX);
-  }
-  if (const auto* product = dyn_cast<MulOperator>(value)) {
-    return SaturatingMultiply(usual_magnitude(product->getOperand(0)), usual_size);
-  }
-  return primitive_of(value) == Primitive::block_size ? usual_block_size : usual_size;
-}
-
-/// An estimate of how much `value` changes from round to round.
-std::uint64_t pace_of(const Value* value, const Loop& loop, unsigned depth = 0) {
-  const auto* operation = dyn_cast<Instruction>(value);
-  if (loop.isLoopInvariant(value) || depth == max_estimate_depth) {
-    return 0;
-  }
-  if (const auto* variable = dyn_cast<PHINode>(operation)) {
-    const Value* step =
-        variable->getParent() == loop.getHeader() ? increment_of(*variable, loop) : nullptr;
-    return step == nullptr ? 0 : usual_magnitude(step);
-  }
-  if (!is_index_arithmetic(*operation)) {
-    return 0;
-  }
-
-  std::uint64_t pace = 0;
-  for (const Use& operand : operation->operands()) {
-    std::uint64_t scale = 1;
-    const auto* address = dyn_cast<GetElementPtrInst>(operation);
-    if (address != nullptr && operand.getOperandNo() != 0) {
-      scale = address->getDataLayout().getTypeAllocSize(address->getSourceElementType());
-    } else if (operation->getOpcode() == Instruction::Mul) {
-      scale = usual_magnitude(operation->getOperand(1 - operand.getOperandNo()));
-    } else if (operation->getOpcode() == Instruction::Shl) {
-      scale = 1ULL << std::min<std::uint64_t>(usual_magnitude(operation->getOperand(1)), 31);
-    }
-    pace = std::max(pace, SaturatingMultiply(pace_of(operand, loop, depth + 1), scale));
-  }
-  return pace;
-}
+constexpr unsigned max_foreseen_depth = 12;
 
 /// How many rounds to take between two barriers; 0 if the loop is best left as it is.
 unsigned rounds_to_share(const Loop& loop, const Shapes& usual) {
   unsigned size = 0;
-  bool takes_long_strides = false;
+  bool has_long_strides = false;
   for (BasicBlock* block : loop.blocks()) {
     size += block->size();
     for (Instruction& instruction : *block) {
@@ -90,15 +45,15 @@ unsigned rounds_to_share(const Loop& loop, const Shapes& usual) {
         return 0;
       }
       const Value* address = accessed_address(&instruction);
-      takes_long_strides |= address != nullptr && !instruction.hasMetadata(private_tag) &&
-                            usual.stride(address).value_or(0) != 0 &&
-                            pace_of(address, loop) >= long_stride_bytes;
+      has_long_strides |= address != nullptr && !instruction.hasMetadata(private_tag) &&
+                          usual.stride(address).value_or(0) != 0 &&
+                          takes_long_strides(address, loop);
     }
   }
 
   const auto varying = count_if(loop.getHeader()->phis(),
                                 [&](const PHINode& variable) { return !usual.stride(&variable); });
-  if (!takes_long_strides || size > max_round_size || varying > max_varying_variables) {
+  if (!has_long_strides || size > max_round_size || varying > max_varying_variables) {
     return 0;
   }
   return varying != 0 && size <= short_round ? rounds_at_a_time : 1;
@@ -114,7 +69,7 @@ bool is_foreseeable(const Value* value, const Loop& loop, unsigned depth = 0) {
   }
 
   const auto& operation = *cast<Instruction>(value);
-  return depth < max_estimate_depth && is_index_arithmetic(operation) && !operation.isIntDivRem() &&
+  return depth < max_foreseen_depth && is_index_arithmetic(operation) && !operation.isIntDivRem() &&
          all_of(
              operation.operand_values(),
              [&](const Value* operand) { return is_foreseeable(operand, loop, depth + 1); });
