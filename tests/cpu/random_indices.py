@@ -99,6 +99,36 @@ class Writer:
         step = self.pick(["blockDim.x", "32"])
         return f"for (int i = {start}; i < n; i += {step}) {{ {self.read('i')} }}"
 
+    def nested_loops(self):
+        """The inner one may read the same in each round of the outer, or nearly so."""
+        start = self.pick(["0", "0", "0", "0", "1", "x % 3", "k"])
+        end = self.pick(["c", "c", "128", "129", "n", "120 + x % 16", "c + k"])
+        index = self.pick(["x * c + j", "j * w + x", f"{self.line()} + j", "x * c + j + k"])
+        skip = self.pick(["", "", "", "if ((sum + k) % 4 == 0) continue;", "if (k == 0) continue;"])
+        return f"""for (int k = 0; k < {self.pick(["c / 8", "c - 34 + x % 4"])}; k++) {{
+    {skip}
+    for (int j = {start}; j < {end}; j++) sum = sum * 3 + (in[({index}) % WORDS] ^ k);
+  }}"""
+
+    def walk(self):
+        """Short enough to run one lane at a time."""
+        effect = self.pick(["*own = j;", "{ *own = j; sum++; }", "; else *own = word;"])
+        return f"""*own = 0;
+  for (size_t j = in[x] % 999, end = j + in[x + 1] % 9; j < end; j++) {{
+    unsigned word = in[j];
+    if (in[word % WORDS] < {self.pick(["word", "1u << 31"])}) {effect}
+  }}
+  sum += *own;"""
+
+    def tile(self):
+        place = "threadIdx.z * 200 + threadIdx.x"
+        return f"""{{
+    __shared__ unsigned tile[8][400];
+    tile[threadIdx.y][{place}] = {self.test()} ? in[{self.line()} % WORDS] : sum;
+    __syncthreads();
+    if {self.test()} sum += tile[blockDim.y - 1 - threadIdx.y][{place}];
+  }}"""
+
     def tree(self):
         number = "threadIdx.y + threadIdx.z * blockDim.y" if self.has_rows else "0"
         return f"""{{
@@ -123,15 +153,16 @@ class Writer:
                 self.grid_stride_loop,
                 self.column_loop,
                 self.block_loop,
+                self.nested_loops,
+                self.walk,
             ]
         )()
 
     def kernel(self, name):
         statements = [self.statement() for _ in range(self.random.randint(1, 4))]
         # A thread that left early would leave its cell of a tree unset.
-        middle = self.pick(
-            ["", self.tree(), f"if ({self.test()} && {self.test()}) {{ *own = sum; return; }}"]
-        )
+        early_return = f"if ({self.test()} && {self.test()}) {{ *own = sum; return; }}"
+        middle = self.pick(["", self.tree(), early_return, self.tile() if self.has_rows else ""])
         statements.insert(self.random.randint(0, len(statements)), middle)
         body = "\n  ".join(statements)
         y = "threadIdx.y + blockDim.y * (threadIdx.z + blockDim.z * sheet)"

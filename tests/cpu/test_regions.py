@@ -7,6 +7,7 @@ import pytest
 from instruction_sets import environments
 
 TILES = Path(__file__).parent / "kernels/tiles.cu"
+WALKS = Path(__file__).parent / "kernels/walks.cu"
 
 
 def small_numbers(*shape, dtype=np.int32):
@@ -57,6 +58,15 @@ def test_each_block_of_a_strip_has_its_own_shared_memory(build, device):
     check(build(TILES, device=device), "histogram", 37, 64, (values.size, values), expected)
 
 
+@pytest.mark.parametrize("side", [32, 20, 5, 1])
+def test_a_block_may_be_narrower_than_its_source_suggests(build, device, side):
+    image = small_numbers(75, 75)
+    covered = np.arange(75) % 32 < side
+    expected = image.T * np.outer(covered, covered)
+    pack = build(TILES, device=device)
+    check(pack, "transpose_corners", (3, 3), (side, side), (75, image), expected.copy(order="C"))
+
+
 def test_those_kernels_do_take_the_special_ways(kernelpack, tmp_path):
     options = ["--target", "cpu", "--cpu-dump=jam_rows"]
     dump = kernelpack("build", TILES, "-o", tmp_path / "tiles.kpk", *options).stderr
@@ -69,6 +79,43 @@ def test_those_kernels_do_take_the_special_ways(kernelpack, tmp_path):
     assert "runs by the first warp" in kernels["same_in_all_warps"]
     assert "in strips of" in kernels["histogram"]
     assert "runs by thread" in kernels["histogram"]
+    assert kernels["transpose_corners"].count(";   avx2") == 1
+
+
+@pytest.mark.parametrize("length", [1, 128, 129], ids=["short", "fills the copy", "too long"])
+@pytest.mark.parametrize("by_rows", [True, False], ids=["rows", "columns"])
+def test_a_loop_that_reads_the_same_again(build, device, length, by_rows):
+    values = small_numbers(150 * length)
+    lengths = np.full(150, 200, np.int32)
+    lengths[40:90] = np.arange(50) * 3 + 1
+    points = values.reshape(150, length) if by_rows else values.reshape(length, 150).T
+    points = points * (np.arange(length) < lengths[:, None])
+    others = values.reshape(150, length)[:4]
+
+    steps = (length, 1) if by_rows else (1, 150)
+    expected = (points @ others.T).max(axis=1)
+    inputs = len(others), length, *steps, lengths, values
+    check(build(WALKS, device=device), "best_match", 3, 50, inputs, expected)
+
+
+def test_a_store_without_its_branch(build, device):
+    starts = np.cumsum(small_numbers(151), dtype=np.int32)
+    edges = small_numbers(starts[-1])
+    expected = np.zeros((150, 8), np.int32)
+    for thread in range(150):
+        for edge in range(starts[thread], starts[thread + 1]):
+            if edges[edges[edge]] % 2:
+                expected[thread, edges[edge]] = edge
+    check(build(WALKS, device=device), "last_odd", 3, 50, (starts, edges), expected)
+
+
+def test_those_loops_are_rewritten(kernelpack, tmp_path):
+    def dump(name):
+        options = ["--target", "cpu", f"--cpu-dump={name}"]
+        return kernelpack("build", WALKS, "-o", tmp_path / "walks.kpk", *options).stderr
+
+    assert "alloca [128 x i32]" in dump("keep_reread")
+    assert "!unpredictable" in dump("twin_callees")
 
 
 def test_a_long_kernel_of_early_returns(build, device):

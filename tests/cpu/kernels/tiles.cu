@@ -108,3 +108,17 @@ extern "C" __global__ void histogram(int n, const int* in, int* out) {
   __syncthreads();
   out[blockIdx.x * 64 + threadIdx.x] = counts[threadIdx.x];
 }
+
+/// Written for blocks of 32 by 32 threads. A smaller square transposes a corner of each tile.
+extern "C" __global__ void transpose_corners(int n, const int* in, int* out) {
+  __shared__ int tile[32][33];
+  const int x = threadIdx.x, y = threadIdx.y;
+  const int left = blockIdx.x * 32, top = blockIdx.y * 32;
+  if (left + x < n && top + y < n) {
+    tile[y][x] = in[(top + y) * n + left + x];
+  }
+  __syncthreads();
+  if (top + x < n && left + y < n) {
+    out[(left + y) * n + top + x] = tile[x][y];
+  }
+}
