@@ -49,22 +49,43 @@ bool steps_along_row(Function& region, unsigned tile_width) {
   });
 }
 
-/// The bytes from one row's place in shared memory to the next's, or 0 if `address` has none.
-std::uint64_t row_pitch_in(const GetElementPtrInst& address) {
+/// How an address in shared memory moves with a thread's place.
+struct TileIndex {
+  std::uint64_t element = 0;  ///< In bytes, for each step along x.
+  std::uint64_t pitch = 0;    ///< The same along y.
+  bool has_other_terms = false;
+};
+
+TileIndex tile_index_of(const Instruction& instruction) {
+  const auto* address = dyn_cast<GetElementPtrInst>(&instruction);
   MapVector<Value*, APInt> terms;
   APInt constant(64, 0);
-  if (primitive_of(getUnderlyingObject(&address)) != Primitive::shared_base ||
-      !address.collectOffset(address.getDataLayout(), 64, terms, constant)) {
-    return 0;
+  if (address == nullptr || primitive_of(getUnderlyingObject(address)) != Primitive::shared_base ||
+      !address->collectOffset(address->getDataLayout(), 64, terms, constant)) {
+    return {};
   }
 
+  TileIndex index;
   for (const auto& [term, scale] : terms) {
-    const Value* index = without_extension(term);
-    if (primitive_of(index) == Primitive::thread_index && axis_of(index) == 1) {
-      return scale.getZExtValue();
+    const Value* number = without_extension(term);
+    if (is_along_x(number, Primitive::thread_index)) {
+      index.element = scale.getZExtValue();
+    } else if (primitive_of(number) == Primitive::thread_index && axis_of(number) == 1) {
+      index.pitch = scale.getZExtValue();
+    } else {
+      index.has_other_terms = true;
     }
   }
-  return 0;
+  return index;
+}
+
+/// The 16 of `tile[threadIdx.y][threadIdx.x]` in rows of 16, with or without padding; or 0.
+unsigned shared_width_in(const Instruction& instruction) {
+  const TileIndex index = tile_index_of(instruction);
+  if (index.element == 0 || index.has_other_terms) {
+    return 0;
+  }
+  return bit_floor(std::min<std::uint64_t>(index.pitch / index.element, abi::max_block_threads));
 }
 
 }  // namespace
@@ -77,11 +98,11 @@ unsigned likely_row_length(const Regions& regions) {
       if (is_along_x(&instruction, Primitive::block_size)) {
         return 0;
       }
-      if (const unsigned width = tile_width_in(instruction)) {
-        tile_widths.insert(width);
-      }
+      tile_widths.insert(tile_width_in(instruction));
+      tile_widths.insert(shared_width_in(instruction));
     }
   }
+  tile_widths.remove(0);
 
   const auto steps = [&](Function* region) {
     return steps_along_row(*region, tile_widths.front());
@@ -91,13 +112,12 @@ unsigned likely_row_length(const Regions& regions) {
 
 bool is_likely_tall(const Regions& regions, unsigned shared_bytes) {
   // An array with a single number for each row may be made for the most rows that a block can have.
-  const auto has_many_rows = [&](const GetElementPtrInst* address) {
-    const std::uint64_t pitch = row_pitch_in(*address);
+  const auto has_many_rows = [&](const Instruction& instruction) {
+    const std::uint64_t pitch = tile_index_of(instruction).pitch;
     return pitch > sizeof(double) && pitch <= shared_bytes / rows_of_tall_block;
   };
-  return any_of(regions.functions, [&](Function* region) {
-    return any_of(all<GetElementPtrInst>(*region), has_many_rows);
-  });
+  return any_of(regions.functions,
+                [&](Function* region) { return any_of(instructions(*region), has_many_rows); });
 }
 
 }  // namespace kp::cpu_compiler

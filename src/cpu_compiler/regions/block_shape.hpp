@@ -3,7 +3,7 @@
 //
 //     x = blockIdx.x * 16 + threadIdx.x;      rows of 16 threads
 //     __shared__ float tile[16][17];
-//     tile[threadIdx.y][...] = ...;           many rows
+//     tile[threadIdx.y][threadIdx.x] = ...;   the same, and many rows
 #pragma once
 
 #include "cpu_compiler/ir/lowering.hpp"

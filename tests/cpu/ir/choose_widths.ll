@@ -48,6 +48,19 @@ define void @tile_of_16(ptr %context) {
   ret void
 }
 
+; CHECK-LABEL: ; Kernel padded_tile_of_32
+; CHECK-NEXT: ; avx512, 16 lanes
+; CHECK-NEXT: ; avx2, 32 lanes along a row, for rows of 2 or more
+; CHECK-NOT: ; avx2
+define void @padded_tile_of_32(ptr %context) {
+  %tile = call ptr @__kp_shared_base()
+  %t = call i32 @__kp_thread_index(i32 0)
+  %y = call i32 @__kp_thread_index(i32 1)
+  %own = getelementptr [33 x i32], ptr %tile, i32 %y, i32 %t
+  store i32 %y, ptr %own
+  ret void
+}
+
 ; Each thread takes two columns, so a row is shorter than the tile.
 ; CHECK-LABEL: ; Kernel two_columns_each
 ; CHECK: ; avx2, 8 lanes
