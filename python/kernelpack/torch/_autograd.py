@@ -50,8 +50,12 @@ class Differentiation:
         for index in views:
             values[index] = tensors[index].clone()
 
-        problem = obstacle(self.callee, self.gradient, wanted)
-        _KernelLaunch.apply(_Call(self, run, launch, outputs, problem), *values)
+        # If a function writes to a view, autograd takes that for the function's first tensor.
+        order = outputs + [index for index in range(len(values)) if index not in outputs]
+        call = _Call(
+            self, run, launch, outputs, order, obstacle(self.callee, self.gradient, wanted)
+        )
+        _KernelLaunch.apply(call, *(values[index] for index in order))
         for index in views:
             tensors[index].copy_(values[index])
 
@@ -95,6 +99,7 @@ class _Call(NamedTuple):
     run: Run
     launch: Launch
     outputs: list[int]
+    order: list[int]  # Of the leaves, as the autograd function takes them.
     problem: str | None  # It is raised only if a backward pass comes.
 
 
@@ -111,9 +116,12 @@ class _Layout(NamedTuple):
 
 class _KernelLaunch(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
-    def forward(context: Any, call: _Call, *values: Any) -> Any:
-        call.run(call.launch, list(values))
-        outputs = tuple(values[index] for index in call.outputs)
+    def forward(context: Any, call: _Call, *inputs: Any) -> Any:
+        by_leaf = dict(zip(call.order, inputs, strict=True))
+        values = [by_leaf[index] for index in range(len(inputs))]
+        call.run(call.launch, values)
+
+        outputs = inputs[: len(call.outputs)]
         context.mark_dirty(*outputs)
         context.call = call
 
@@ -138,7 +146,7 @@ class _KernelLaunch(torch.autograd.Function):  # type: ignore[misc]
             raise UnsupportedError(call.problem)
 
         gradient = call.operator.gradient
-        wanted = context.needs_input_grad[1:]
+        wanted = dict(zip(call.order, context.needs_input_grad[1:], strict=True))
         saved = context.numbers | dict(zip(gradient.saved, context.saved_tensors, strict=True))
         received = dict(zip(call.outputs, incoming, strict=True))
         # In a Warp struct, an array must be laid out like its gradient.
@@ -162,11 +170,12 @@ class _KernelLaunch(torch.autograd.Function):  # type: ignore[misc]
         values = [value_for(feed) for feed in gradient.feeds]
         call.operator.run_backward(context.launch, values)
 
-        results: list[Any] = [None] * len(wanted)
-        for feed, value in zip(gradient.feeds, values, strict=True):
-            if feed.is_gradient and wanted[feed.leaf]:
-                results[feed.leaf] = value
-        return None, *results
+        results = {
+            feed.leaf: value
+            for feed, value in zip(gradient.feeds, values, strict=True)
+            if feed.is_gradient and wanted[feed.leaf]
+        }
+        return None, *map(results.get, call.order)
 
 
 def _dense(tensor: Any, copy: bool) -> Any:

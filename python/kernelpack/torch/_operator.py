@@ -89,7 +89,7 @@ class Operator:
 
     def _are_plain(self, values: Sequence[Any], may_need_gradient: bool) -> bool:
         """Whether a launch with these does all that the dispatcher would."""
-        for value, is_array in zip(values, self._are_arrays):  # noqa: B905 (It doubles the cost.)
+        for value, is_array in zip(values, self._are_arrays):  # noqa: B905 (the lengths agree)
             if not is_array:
                 if type(value) not in _PLAIN_NUMBERS and not _are_plain_numbers(value):
                     return False
@@ -118,12 +118,10 @@ class Operator:
         return [launch[name] for name in names], options
 
     def _checked(self, leaf: Leaf, value: Any) -> Any:
+        if leaf.is_list:
+            return [self._number(leaf, item) for item in value]
         if leaf.kind != "array":
-            return (
-                [self._number(leaf, item) for item in value]
-                if leaf.is_list
-                else self._number(leaf, value)
-            )
+            return self._number(leaf, value)
         if value is None or torch.overrides.is_tensor_like(value):
             return value
         raise InvalidArgumentError(

@@ -80,6 +80,16 @@ def test_an_update_of_a_view_that_is_also_the_input(operators, leaf):
     check_gradients(function, leaf(2, N))
 
 
+def test_an_output_and_an_update_that_are_parts_of_a_tensor(operators, leaf):
+    def function(x, w):
+        rows = x.new_zeros(3, N)
+        operators["wave"][1, N](N, 1.5, x, w, rows[1])
+        operators["decay"][1, N](N, 0.5, w, rows[1])
+        return rows
+
+    check_gradients(function, leaf(), leaf())
+
+
 @pytest.mark.parametrize("into_views", [False, True])
 def test_several_outputs_and_an_absent_input(operators, leaf, into_views):
     def function(x, bias=None):
