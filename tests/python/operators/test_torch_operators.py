@@ -137,6 +137,20 @@ def test_inductor_compiles_one_graph_for_every_size(wave, decay, device):
         torch.testing.assert_close(result, rows.sin() * rows / x.numel() / 2 + rows * rows + 1)
 
 
+def test_inductor_keeps_the_place_of_a_row_and_of_a_column(decay, warp_pack, device):
+    square = kp.torch.wrap(warp_pack.kernel("square"))
+
+    def function(matrix):
+        row = matrix[1].clone()
+        decay[1, 4](4, 0.5, matrix[2], row)
+        columns = matrix * 2
+        square[3](matrix[:, 0], columns[:, 1])
+        return row, columns
+
+    matrix = ramp(12, device).view(3, 4)
+    torch.testing.assert_close(torch.compile(function, fullgraph=True)(matrix), function(matrix))
+
+
 def test_an_exported_program_runs_in_another_process(pack, device, run_python, tmp_path):
     wave = kp.torch.wrap(pack.kernel("wave"), name=f"exported_{device[:3]}::wave")
 
