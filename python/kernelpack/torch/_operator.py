@@ -16,6 +16,7 @@ from kernelpack._operators.gradient import Gradient
 from kernelpack._operators.leaves import Leaf, flatten
 from kernelpack.errors import InvalidArgumentError
 from kernelpack.torch._autograd import Differentiation
+from kernelpack.torch._inductor_guard import is_at_risk, opaque_copy
 from kernelpack.torch._launching import launch_now, takes_arguments_as_given
 from kernelpack.torch._registration import register
 
@@ -144,20 +145,24 @@ class Operator:
 
     def _differentiate(self, keys: Any, *arguments: Any, **options: Any) -> None:
         """What the dispatcher calls, above its functionalisation and its fake tensors."""
-
-        def redispatch(launch: Launch, values: Sequence[Any]) -> None:
-            extents, options = self._split(launch)
-            with torch._C._AutoDispatchBelowAutograd():
-                below = keys & torch._C._after_autograd_keyset
-                self.overload.redispatch(below, *extents, *values, **options)
-
-            # A launch does this itself, but there is none while a graph is traced.
-            written = (values[index] for index in self._callee.written)
-            torch.autograd.graph.increment_version([t for t in written if t is not None])
-
         names = self._callee.extents
         options.update(zip(names, arguments, strict=False))
+        redispatch = partial(self._redispatch, keys & torch._C._after_autograd_keyset)
         self._differentiation.launch(redispatch, options, list(arguments[len(names) :]))
+
+    def _redispatch(self, keys: Any, launch: Launch, values: Sequence[Any]) -> None:
+        extents, options = self._split(launch)
+        written = {i: values[i] for i in self._callee.written if values[i] is not None}
+
+        with torch._C._AutoDispatchBelowAutograd():
+            copies = {i: opaque_copy(tensor) for i, tensor in written.items() if is_at_risk(tensor)}
+            operands = [copies.get(index, value) for index, value in enumerate(values)]
+            self.overload.redispatch(keys, *extents, *operands, **options)
+            for index, copy in copies.items():
+                written[index].copy_(copy)
+
+        # A launch does this itself, but there is none while a graph is traced.
+        torch.autograd.graph.increment_version(list(written.values()))
 
 
 def _are_plain_numbers(value: Any) -> bool:

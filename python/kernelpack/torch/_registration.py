@@ -88,9 +88,8 @@ def register(name: str, callee: Callee, differentiate: Callable[..., None]) -> A
 
     namespace, _, own_name = name.partition("::")
     library = torch.library.Library(namespace, "FRAGMENT")
-    # A pointer carries no strides. With the default tag, which asks for exact ones, Inductor would
-    # also give a kernel that writes to `matrix[1].clone()` the values of `matrix[0]`.
-    tags = (torch.Tag.needs_contiguous_strides, torch.Tag.pt2_compliant_tag)
+    # A pointer carries no strides, so the compiler must keep the layout that the user had.
+    tags = (torch.Tag.needs_exact_strides, torch.Tag.pt2_compliant_tag)
     library.define(own_name + schema_of(callee), tags=tags)
     library.impl(own_name, run, "CompositeExplicitAutograd")
     library.impl(own_name, differentiate, "Autograd", with_keyset=True)

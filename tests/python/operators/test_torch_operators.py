@@ -141,14 +141,33 @@ def test_inductor_keeps_the_place_of_a_row_and_of_a_column(decay, warp_pack, dev
     square = kp.torch.wrap(warp_pack.kernel("square"))
 
     def function(matrix):
-        row = matrix[1].clone()
-        decay[1, 4](4, 0.5, matrix[2], row)
-        columns = matrix * 2
-        square[3](matrix[:, 0], columns[:, 1])
-        return row, columns
+        doubled = matrix * 2
+        rows = [matrix[1].clone(), doubled[1].clone(), doubled.unbind()[2] * 1]
+        for row in rows:
+            decay[1, 4](3, 0.5, matrix[2], row[1:])
+        square[3](matrix[:, 0], doubled[:, 1])
+        return rows, doubled
 
     matrix = ramp(12, device).view(3, 4)
     torch.testing.assert_close(torch.compile(function, fullgraph=True)(matrix), function(matrix))
+
+
+def test_the_compiled_graph_copies_nothing(wave, decay):
+    from torch._dynamo.backends.common import aot_autograd
+
+    def function(matrix):
+        y, product = torch.empty_like(matrix[1]), matrix @ matrix
+        wave[1, 4](4, 1.0, matrix[1], matrix[2], y)
+        decay[1, 4](4, 0.5, y, product[1])
+        decay[1, 4](4, 0.5, product[1], matrix[3])
+        return y, product
+
+    graphs = []
+    backend = aot_autograd(fw_compiler=lambda graph, _: graphs.append(graph.code) or graph)
+    torch.compile(function, fullgraph=True, backend=backend)(ramp(16, "cpu").view(4, 4))
+    assert graphs[0].count("auto_functionalized_v2(") == 3
+    assert "opaque_copy" not in graphs[0]
+    assert "clone" not in graphs[0]
 
 
 def test_an_exported_program_runs_in_another_process(pack, device, run_python, tmp_path):
