@@ -6,6 +6,7 @@
 
 #include "configured_kernel.hpp"
 #include "operands.hpp"
+#include "plain_launch.hpp"
 #include "runtime/pack_state.hpp"
 #include "runtime/tuning/chooser.hpp"
 
@@ -57,6 +58,24 @@ void bind_variant_choice(nb::module_& module) {
       });
 }
 
+/// Calls `launch` with the plan for `size`, unless its grid is empty.
+template <class Launch>
+void follow_plan(const TunedKernel& tuned, nb::handle size, const Launch& launch) {
+  const auto launch_planned = [&](const detail::SizePlan& plan) {
+    if (!plan.is_empty) {
+      launch(plan);
+    }
+  };
+
+  const detail::VariantChooser& chooser = detail::VariantChooser::of(tuned);
+  const Dim3 extents = to_dim3(size, "size");
+  if (const detail::SizePlan* kept = chooser.kept_plan(extents)) [[likely]] {
+    launch_planned(*kept);
+  } else {
+    launch_planned(without_gil([&] { return chooser.plan(extents); }));
+  }
+}
+
 }  // namespace
 
 NamedTunedKernel::NamedTunedKernel(Pack pack, std::string_view name)
@@ -83,22 +102,19 @@ const TunedKernel& NamedTunedKernel::on(Device device) {
 }
 
 void NamedTunedKernel::launch(nb::handle size, const LaunchRequest& request, Objects arguments) {
+  if (PlainLaunch plain; plain.read(default_kernel(), request, arguments)) [[likely]] {
+    follow_plan(on(plain.device()), size, [&](const detail::SizePlan& plan) {
+      plain.run(kernels_[plan.variant], plan.config);
+    });
+    return;
+  }
+
   Operands operands(name(), /*for_pointers=*/true);
   operands.read(arguments);
   const Device device = choose_device(default_kernel(), request, operands);
-  const detail::VariantChooser& chooser = detail::VariantChooser::of(on(device));
-  const auto launch_planned = [&](const detail::SizePlan& plan) {
-    if (!plan.is_empty) {
-      launch_configured(kernels_[plan.variant], device, plan.config, request.stream, operands);
-    }
-  };
-
-  const Dim3 extents = to_dim3(size, "size");
-  if (const detail::SizePlan* kept = chooser.kept_plan(extents)) [[likely]] {
-    launch_planned(*kept);
-  } else {
-    launch_planned(without_gil([&] { return chooser.plan(extents); }));
-  }
+  follow_plan(on(device), size, [&](const detail::SizePlan& plan) {
+    launch_configured(kernels_[plan.variant], device, plan.config, request.stream, operands);
+  });
 }
 
 void bind_tuned_kernels(nb::module_& module) {
