@@ -7,8 +7,9 @@
 //                                              for (; i < n; i += step)
 //                                                y[i] = x[i];
 //
-// `all` is a counting barrier. Each thread still takes its own rounds in order, so a kernel that is
-// free of races cannot tell. The loop itself keeps the last round, and all rounds if they are few.
+// `all` is a counting barrier, or a plain one if all threads take the same number of rounds. Each
+// thread still takes its own rounds in order, so a kernel that is free of races cannot tell. The
+// loop itself keeps the last round, and all rounds if they are few.
 //
 // Assumes: normalised control flow, with induction variables split.
 // Guarantees: all threads of a block reach the new barriers together. Control flow is normalised.
@@ -31,8 +32,18 @@ constexpr unsigned max_varying_variables = 4;
 /// Short rounds with such variables are taken several at a time.
 constexpr unsigned short_round = 24;
 constexpr unsigned rounds_at_a_time = 4;
+/// Longer ones go in pairs, unless the second would have to wait for the first one's arithmetic.
+constexpr unsigned max_paired_round = 48;
 constexpr unsigned max_loops = 2;
 constexpr unsigned max_foreseen_depth = 12;
+
+/// Whether its varying variables just hand on what was loaded, as a stencil's window does.
+bool carries_only_loads(const Loop& loop, const Shapes& usual) {
+  return all_of(loop.getHeader()->phis(), [&](const PHINode& variable) {
+    return usual.stride(&variable) ||
+           isa<LoadInst, PHINode>(variable.getIncomingValueForBlock(loop.getLoopLatch()));
+  });
+}
 
 /// How many rounds to take between two barriers; 0 if the loop is best left as it is.
 unsigned rounds_to_share(const Loop& loop, const Shapes& usual) {
@@ -56,7 +67,13 @@ unsigned rounds_to_share(const Loop& loop, const Shapes& usual) {
   if (!has_long_strides || size > max_round_size || varying > max_varying_variables) {
     return 0;
   }
-  return varying != 0 && size <= short_round ? rounds_at_a_time : 1;
+  if (varying == 0 || size > max_paired_round) {
+    return 1;
+  }
+  if (size <= short_round) {
+    return rounds_at_a_time;
+  }
+  return carries_only_loads(loop, usual) ? 2 : 1;
 }
 
 /// Whether `value` can be computed for any round, without running the loop.
@@ -92,7 +109,10 @@ class Interchange {
     if (loop_.getExitingBlock() != latch_ || !is_foreseeable(repeat_->getCondition(), loop_)) {
       return false;
     }
+    const bool ends_alike =
+        Shapes(flow, GroupModel::whole_strip()).is_uniform(repeat_->getCondition());
     start_before_guard(shapes);
+    needs_vote_ = !ends_alike || entry_->isConditional();
 
     Value* has_many_rounds = is_long();
     if (has_many_rounds == builder_.getFalse() || !can_wait_at_entry(flow, shapes)) {
@@ -189,7 +209,16 @@ class Interchange {
     return !trial.empty();
   }
 
+  void append_barrier() {
+    tag(call_primitive(builder_, Primitive::barrier, builder_.getVoidTy()), added_barrier_tag);
+  }
+
   Value* holds_for_all(Value* condition) {
+    if (!needs_vote_) {
+      append_barrier();
+      return condition;
+    }
+
     Value* objects = builder_.CreateZExt(builder_.CreateNot(condition), builder_.getInt32Ty());
     CallInst* count =
         call_primitive(builder_, Primitive::barrier_count, objects->getType(), objects);
@@ -251,7 +280,7 @@ class Interchange {
     // With a barrier on either side, that branch is taken once, and not by each group.
     for (BasicBlock* side : {after, body}) {
       builder_.SetInsertPoint(side, side->begin());
-      tag(call_primitive(builder_, Primitive::barrier, builder_.getVoidTy()), added_barrier_tag);
+      append_barrier();
     }
 
     Round round = shared;
@@ -271,7 +300,8 @@ class Interchange {
   BasicBlock* preheader_;
   BasicBlock* latch_;
   BranchInst* repeat_;
-  BranchInst* entry_;  ///< The branch before which the shared rounds go.
+  BranchInst* entry_;       ///< The branch before which the shared rounds go.
+  bool needs_vote_ = true;  ///< Whether threads may differ in how many rounds they take.
   Builder builder_;
 };
 
