@@ -18,6 +18,42 @@ using abi::InstructionSet;
 
 /// For the values that a round only has for a moment.
 constexpr unsigned temporaries = 2;
+/// For those that it holds while the divider works. More lanes would not make that any faster.
+constexpr unsigned waiting_for_divider = 2;
+/// In vector instructions. With more, the divider is not what a round waits for.
+constexpr unsigned max_work_for_division = 24;
+
+/// Whether it often divides or takes a root, and the rounds need not wait for each other to do so.
+bool queues_at_divider(const Loop& loop, const Shapes& shapes) {
+  SetVector<const Value*> carried;
+  for (const PHINode& variable : loop.getHeader()->phis()) {
+    if (!shapes.stride(&variable)) {
+      carried.insert(&variable);
+    }
+  }
+  for (std::size_t next = 0; next < carried.size(); ++next) {
+    for (const User* user : carried[next]->users()) {
+      if (loop.contains(cast<Instruction>(user))) {
+        carried.insert(user);
+      }
+    }
+  }
+
+  unsigned work = 0;
+  unsigned divisions = 0;
+  for (const BasicBlock* block : loop.blocks()) {
+    for (const Instruction& operation : *block) {
+      using namespace PatternMatch;
+      const bool divides =
+          match(&operation, m_CombineOr(m_FDiv(m_Value(), m_Value()), m_Sqrt(m_Value())));
+      if (!shapes.stride(&operation)) {
+        ++work;
+        divisions += divides && !carried.contains(&operation) ? 1 : 0;
+      }
+    }
+  }
+  return divisions != 0 && work <= divisions * max_work_for_division;
+}
 
 /// Register pressure, in 32-bit values for each lane. One that is only read counts half, as an
 /// instruction can take it from memory.
@@ -26,7 +62,7 @@ unsigned pressure_in(const Loop& loop, const Shapes& shapes) {
     return shapes.stride(value) ? 0 : divideCeil(value->getType()->getScalarSizeInBits(), 32);
   };
 
-  unsigned written = temporaries;
+  unsigned written = temporaries + (queues_at_divider(loop, shapes) ? waiting_for_divider : 0);
   for_each(loop.getHeader()->phis(), [&](const PHINode& phi) { written += words_of(&phi); });
   if (shapes.diverges(&loop)) {
     SmallVector<BasicBlock*> exits;

@@ -76,3 +76,51 @@ define void @two_columns_each(ptr %context) {
   store i32 %y, ptr %second
   ret void
 }
+
+; The rounds overlap, and fill the divider with fewer lanes.
+; CHECK-LABEL: ; Kernel queued_divisions
+; CHECK-NEXT: ; avx512, 32 lanes
+; CHECK-NEXT: ; avx2, 16 lanes
+define void @queued_divisions(ptr %context) {
+entry:
+  %t = call i32 @__kp_thread_index(i32 0)
+  %own = getelementptr double, ptr @x, i32 %t
+  %start = load double, ptr %own
+  br label %loop
+loop:
+  %i = phi i32 [ 1, %entry ], [ %next, %loop ]
+  %sum = phi double [ 1.0, %entry ], [ %more, %loop ]
+  %count = sitofp i32 %i to double
+  %term = fdiv double %start, %count
+  %more = fadd double %sum, %term
+  %next = add i32 %i, 1
+  %again = icmp slt i32 %next, 1000
+  br i1 %again, label %loop, label %done
+done:
+  store double %more, ptr %own
+  ret void
+}
+
+; Each round waits for the last one's quotient.
+; CHECK-LABEL: ; Kernel chained_divisions
+; CHECK-NEXT: ; avx512, 32 lanes
+; CHECK-NEXT: ; avx2, 32 lanes
+define void @chained_divisions(ptr %context) {
+entry:
+  %t = call i32 @__kp_thread_index(i32 0)
+  %own = getelementptr double, ptr @x, i32 %t
+  %start = load double, ptr %own
+  br label %loop
+loop:
+  %i = phi i32 [ 1, %entry ], [ %next, %loop ]
+  %sum = phi double [ 1.0, %entry ], [ %more, %loop ]
+  %count = sitofp i32 %i to double
+  %term = fdiv double %start, %sum
+  %more = fadd double %sum, %term
+  %next = add i32 %i, 1
+  %again = icmp slt i32 %next, 1000
+  br i1 %again, label %loop, label %done
+done:
+  store double %more, ptr %own
+  ret void
+}
