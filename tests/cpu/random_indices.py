@@ -129,6 +129,31 @@ class Writer:
     if {self.test()} sum += tile[blockDim.y - 1 - threadIdx.y][{place}];
   }}"""
 
+    def filter(self):
+        """Rows read each other's cells, and may or may not take the same branches."""
+        row = self.pick(["y0", "y0", "y0", "y0 + 1", "y0 * 2", "20 - y0"])
+        column = "threadIdx.z * 200 + threadIdx.x"
+        taps = [f"sum = sum * 3 + window[{row} + {k}][{column}];" for k in range(8)]
+        if self.random.random() < 0.5:
+            taps.reverse()
+        taps.insert(self.random.randint(0, 8), self.pick(["", "*own = sum;"]))
+        head = self.pick(
+            [
+                "",
+                f"if {self.test()}",
+                f"if (y0 {self.pick(['<', '<=', '>', '!='])} {self.random.randint(1, 4)})",
+                f"for (; y0 < {self.pick(['7', '8', 'c / 5'])}; y0 += {self.pick('234')})",
+            ]
+        )
+        return f"""{{
+    __shared__ unsigned window[28][240];
+    for (int i = threadIdx.y; i < 28; i += blockDim.y) window[i][{column}] = in[i * w + x];
+    __syncthreads();
+    int y0 = threadIdx.y;
+    {head} {{ {" ".join(taps)} }}
+    __syncthreads();
+  }}"""
+
     def tree(self):
         number = "threadIdx.y + threadIdx.z * blockDim.y" if self.has_rows else "0"
         return f"""{{
@@ -162,7 +187,8 @@ class Writer:
         statements = [self.statement() for _ in range(self.random.randint(1, 4))]
         # A thread that left early would leave its cell of a tree unset.
         early_return = f"if ({self.test()} && {self.test()}) {{ *own = sum; return; }}"
-        middle = self.pick(["", self.tree(), early_return, self.tile() if self.has_rows else ""])
+        on_tiles = [self.tile(), self.filter()] if self.has_rows else [""]
+        middle = self.pick(["", self.tree(), early_return, *on_tiles])
         statements.insert(self.random.randint(0, len(statements)), middle)
         body = "\n  ".join(statements)
         y = "threadIdx.y + blockDim.y * (threadIdx.z + blockDim.z * sheet)"

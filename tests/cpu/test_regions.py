@@ -67,6 +67,16 @@ def test_a_block_may_be_narrower_than_its_source_suggests(build, device, side):
     check(pack, "transpose_corners", (3, 3), (side, side), (75, image), expected.copy(order="C"))
 
 
+@pytest.mark.parametrize("limit", [24, 19])
+@pytest.mark.parametrize("block", [(32, 6), (32, 5), (16, 2), (20, 6)])
+def test_rows_of_a_filter_share_their_loads(build, device, limit, block):
+    cells = small_numbers(28, 32)
+    sums = sum(cells[k : k + 24] * (k + 2) for k in range(5))
+    rows = np.arange(24)
+    covered = np.outer((rows < limit) & (rows % 6 < block[1]), np.arange(32) < block[0])
+    check(build(TILES, device=device), f"filter_{limit}", 1, block, (cells,), sums * covered)
+
+
 def test_those_kernels_do_take_the_special_ways(kernelpack, tmp_path):
     options = ["--target", "cpu", "--cpu-dump=jam_rows"]
     dump = kernelpack("build", TILES, "-o", tmp_path / "tiles.kpk", *options).stderr
@@ -75,6 +85,7 @@ def test_those_kernels_do_take_the_special_ways(kernelpack, tmp_path):
     assert "fma.v8f32" in kernels["floats_in_registers"]
     assert "fma.v4f64" in kernels["doubles_in_registers"]
     assert "kp.row_scratch" in kernels["rows_together"]
+    assert kernels["filter_24"].count("define ") == kernels["filter_19"].count("define ") + 1
     assert "getelementptr [34 x i32]" in kernels["down_columns"]
     assert "runs by the first warp" in kernels["same_in_all_warps"]
     assert "in strips of" in kernels["histogram"]
@@ -109,6 +120,22 @@ def test_a_store_without_its_branch(build, device):
     check(build(WALKS, device=device), "last_odd", 3, 50, (starts, edges), expected)
 
 
+@pytest.mark.parametrize("rows", [1, 9, 10, 11, 12, 31])
+def test_threads_march_down_their_columns_together(build, device, rows):
+    cells = small_numbers(rows + 2, 150)
+    expected = np.zeros_like(cells)
+    expected[1:-1, 1:-1] = (
+        cells[:-2, 1:-1] * 2 + cells[2:, 1:-1] * 3 + cells[1:-1, :-2] * cells[1:-1, 2:]
+    ) ^ cells[1:-1, 1:-1]
+    check(build(WALKS, device=device), "march", 3, 50, (rows, 150, cells), expected)
+
+
+def test_each_warp_reads_its_row_twice(build, device):
+    cells = small_numbers(6, 70)
+    expected = (cells.sum(axis=1, keepdims=True, dtype=np.int32) - cells) ** 3 // 5 ^ cells
+    check(build(WALKS, device=device), "cubed_rests", 2, 96, (70, cells), expected)
+
+
 def test_those_loops_are_rewritten(kernelpack, tmp_path):
     def dump(name):
         options = ["--target", "cpu", f"--cpu-dump={name}"]
@@ -116,6 +143,9 @@ def test_those_loops_are_rewritten(kernelpack, tmp_path):
 
     assert "alloca [128 x i32]" in dump("keep_reread")
     assert "!unpredictable" in dump("twin_callees")
+    kernels = dict(part.split("\n", 1) for part in dump("prefetch_tiles").split("; Kernel ")[1:])
+    assert "!kp.added" in kernels["march"]
+    assert "kp.prefetch" in kernels["cubed_rests"]
 
 
 def test_a_long_kernel_of_early_returns(build, device):

@@ -71,7 +71,7 @@ std::optional<unsigned> Shapes::low_zeros_of_position(const Value* value) const 
   const bool is_aligned =
       (primitive == Primitive::thread_index && model_.layout != abi::Layout::packed) ||
       (primitive == Primitive::block_size && model_.layout == abi::Layout::whole_rows);
-  if (is_aligned && axis_of(value) == 0) {
+  if (is_aligned && axis_of(value) == model_.axis) {
     return Log2_32(model_.width);
   }
   return std::nullopt;

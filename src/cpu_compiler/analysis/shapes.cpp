@@ -282,14 +282,14 @@ Stride Shapes::infer_phi(const PHINode& phi) const {
 
 Stride Shapes::infer_primitive(const CallInst& call) const {
   // A whole block has several warps, and so several lanes of each number.
-  const bool has_lanes = model_.width != 0;
+  const bool has_lanes = model_.width != 0 && model_.axis == 0;
   const auto is_uniform_argument = [&](unsigned index) {
     return is_uniform(call.getArgOperand(index));
   };
 
   switch (const Primitive primitive = primitive_of(&call)) {
     case Primitive::thread_index:
-      return stride_if(model_.layout != abi::Layout::packed, axis_of(&call) == 0 ? 1 : 0);
+      return stride_if(model_.layout != abi::Layout::packed, axis_of(&call) == model_.axis ? 1 : 0);
     case Primitive::block_index:
       return uniform_if(!model_.spans_blocks || axis_of(&call) != 0);
     case Primitive::shared_base:

@@ -24,6 +24,7 @@ struct GroupModel {
   /// Gives the strides that most groups have: nothing wraps, and no bound lies among the lanes. It
   /// is only for estimates of cost.
   bool is_hopeful = false;
+  unsigned axis = 0;  ///< Along which the lanes lie.
 
   /// All the threads of a block, of any shape.
   static constexpr GroupModel whole_block(bool loads_agree = true) {
@@ -31,6 +32,10 @@ struct GroupModel {
   }
   static constexpr GroupModel whole_strip() {
     return {.layout = abi::Layout::packed, .width = 0, .loads_agree = false, .spans_blocks = true};
+  }
+  /// One thread from each of several rows, of which the first is a multiple of their number.
+  static constexpr GroupModel column(unsigned rows) {
+    return {.layout = abi::Layout::rows, .width = rows, .axis = 1};
   }
   static constexpr GroupModel usual_group(unsigned width = abi::warp_size) {
     return {.layout = abi::Layout::whole_rows, .width = width, .is_hopeful = true};

@@ -6,10 +6,17 @@
 //                                            sum0 += a[y][k] * v;
 //                                            sum1 += a[y + 1][k] * v;
 //
+// In a filter, a row reads much of what the next one does. Those loads are shared as well:
+//
+//     sum = tile[y][x] + tile[y + 1][x];      =>      v = tile[y + 1][x];
+//                                                     sum0 = tile[y][x] + v;
+//                                                     sum1 = v + tile[y + 2][x];
+//
 // Assumes: the kernel is cut into regions, and they have their runs.
 // Guarantees: the copy does for `Jam::rows` rows, from `threadIdx.y` on, what the region does for
 // one. Each thread's own instructions keep their order.
 #include "cpu_compiler/analysis/shapes.hpp"
+#include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/regions/regions.hpp"
 
@@ -21,6 +28,9 @@ constexpr unsigned max_jam_size = 1200;
 /// How many values, over all its rows, may be on their way through the region. AVX2 has two
 /// registers for each.
 constexpr unsigned max_sums = 4;
+/// A filter has its window's values in registers, as well as each row's sum.
+constexpr unsigned filter_rows = 2;
+constexpr unsigned min_overlap = 4;
 
 /// The instructions that differ from row to row, or that each row has to run.
 SetVector<Instruction*> find_own(Function& region) {
@@ -80,10 +90,11 @@ Value* moved_down(Instruction& source, unsigned row, Builder& builder) {
   return builder.CreatePtrAdd(&source, builder.CreateMul(step, builder.getInt64(row)));
 }
 
-Function* make_jam(Function& region, unsigned rows) {
-  ValueToValueMapTy first_row;
-  Function* jam = CloneFunction(&region, first_row);
-  const SetVector<Instruction*> own = find_own(*jam);
+/// Puts the other rows' copies right after each instruction. All rows take the first one's
+/// branches.
+void add_rows(Function& jam, unsigned rows) {
+  SetVector<Instruction*> own = find_own(jam);
+  own.remove_if(IsaPred<BranchInst>);
 
   for (unsigned row = rows - 1; row > 0; --row) {
     ValueToValueMapTy copies;
@@ -100,7 +111,119 @@ Function* make_jam(Function& region, unsigned rows) {
       RemapInstruction(clone, copies, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
     }
   }
-  return jam;
+}
+
+/// What a load reads: a type, at a base, plus multiples of indices, plus a constant.
+struct Cell {
+  const Type* type;
+  const Value* base;
+  std::vector<std::pair<const Value*, std::uint64_t>> terms;
+  std::uint64_t offset;
+
+  auto operator<=>(const Cell&) const = default;
+};
+
+Cell cell_of(const LoadInst& load) {
+  MapVector<Value*, APInt> terms;
+  APInt constant(64, 0);
+  const Value* base = load.getPointerOperand();
+  while (const auto* step = dyn_cast<GetElementPtrInst>(base)) {
+    step->collectOffset(load.getDataLayout(), 64, terms, constant);
+    base = step->getPointerOperand();
+  }
+
+  Cell cell = {.type = load.getType(), .base = base, .offset = constant.getZExtValue()};
+  for (const auto& [index, scale] : terms) {
+    cell.terms.emplace_back(index, scale.getZExtValue());
+  }
+  return cell;
+}
+
+/// A load by one of two jammed rows, which the other has made before, with no write in between.
+struct Overlap {
+  LoadInst* earlier;
+  unsigned earlier_row;
+  LoadInst* later;
+};
+
+/// `column` tells how far apart the two rows' addresses are.
+std::vector<Overlap> find_overlaps(Function& region, const Shapes& column) {
+  std::vector<Overlap> overlaps;
+  std::map<Cell, std::pair<LoadInst*, unsigned>> known;
+  for (Instruction& instruction : instructions(region)) {
+    auto* load = dyn_cast<LoadInst>(&instruction);
+    if (instruction.isTerminator() || isa<StoreInst>(instruction)) {
+      known.clear();
+    }
+    if (load == nullptr || column.stride(load->getPointerOperand()).value_or(0) == 0) {
+      continue;
+    }
+
+    Cell cell = cell_of(*load);
+    for (const unsigned row : seq(filter_rows)) {
+      const auto [first, is_new] = known.try_emplace(cell, load, row);
+      if (!is_new && first->second.second != row) {
+        overlaps.push_back({first->second.first, first->second.second, load});
+      }
+      cell.offset += *column.stride(load->getPointerOperand());
+    }
+  }
+  return overlaps;
+}
+
+/// Rows of a kernel without races may take turns at plain loads and stores in any order.
+bool can_interleave(Function& region) {
+  return all_of(instructions(region), [](const Instruction& instruction) {
+    return can_run_alone(instruction) && !instruction.isAtomic() &&
+           (!instruction.mayHaveSideEffects() || isa<StoreInst>(instruction) ||
+            primitive_of(&instruction) == Primitive::prefetch);
+  });
+}
+
+/// Whether two rows take the same branches, and read largely the same cells.
+bool is_filter(Function& region) {
+  if (region.getInstructionCount() * filter_rows > max_jam_size || !can_interleave(region)) {
+    return false;
+  }
+
+  const Flow flow(region);
+  const Shapes column(flow, GroupModel::column(filter_rows));
+  const std::size_t own_loads = count_if(instructions(region), [&](const Instruction& load) {
+    return isa<LoadInst>(load) && !column.is_uniform(&load);
+  });
+  const std::size_t shared = find_overlaps(region, column).size();
+  return column.divergent_branches().empty() && shared >= min_overlap && shared * 2 >= own_loads;
+}
+
+/// So that a value which one row has finished with leaves its register before the next is loaded.
+void load_late(Instruction& load) {
+  Instruction* place = load.getNextNode();
+  while (!place->isTerminator() && !place->mayHaveSideEffects() &&
+         !is_contained(place->operand_values(), &load)) {
+    place = place->getNextNode();
+  }
+  load.moveBefore(place);
+}
+
+void jam_filter(Function& jam) {
+  const Flow flow(jam);
+  const auto overlaps = find_overlaps(jam, Shapes(flow, GroupModel::column(filter_rows)));
+  add_rows(jam, filter_rows);
+
+  const auto in_row = [](LoadInst* load, unsigned row) -> Instruction* {
+    return row == 0 ? load : load->getNextNode();
+  };
+  std::vector<Instruction*> shared;
+  for (const auto& [earlier, row, later] : overlaps) {
+    in_row(later, 1 - row)->replaceAllUsesWith(shared.emplace_back(in_row(earlier, row)));
+  }
+  for_each(make_pointee_range(shared), load_late);
+  run_passes(jam, "dce");
+}
+
+Function* copy_of(Function& region) {
+  ValueToValueMapTy copies;
+  return CloneFunction(&region, copies);
 }
 
 }  // namespace
@@ -113,10 +236,16 @@ void jam_rows(SimdDraft& draft) {
   }
 
   for (const auto [number, region] : enumerate(regions.functions)) {
-    const unsigned rows =
-        regions.manners[number] == Manner::by_group ? rows_to_jam(*region, find_own(*region)) : 0;
-    if (rows >= 2) {
-      regions.jams[number] = {make_jam(*region, rows), rows};
+    if (regions.manners[number] != Manner::by_group) {
+      continue;
+    }
+
+    if (const unsigned rows = rows_to_jam(*region, find_own(*region)); rows >= 2) {
+      regions.jams[number] = {copy_of(*region), rows};
+      add_rows(*regions.jams[number].body, rows);
+    } else if (is_filter(*region)) {
+      regions.jams[number] = {copy_of(*region), filter_rows};
+      jam_filter(*regions.jams[number].body);
     }
   }
 }

@@ -122,3 +122,33 @@ extern "C" __global__ void transpose_corners(int n, const int* in, int* out) {
     out[(left + y) * n + top + x] = tile[x][y];
   }
 }
+
+/// Weighs 5 cells down a column, for the rows below `limit`. The block's rows take them in turn.
+template <int limit>
+__device__ void filter_down(const int* in, int* out) {
+  __shared__ int tile[28][32];
+  const int x = threadIdx.x;
+  for (int y = threadIdx.y; y < 28; y += blockDim.y) {
+    tile[y][x] = in[y * 32 + x];
+  }
+  __syncthreads();
+
+#pragma unroll 1
+  for (int y = threadIdx.y; y < limit; y += 6) {
+    int sum = 0;
+#pragma unroll
+    for (int k = 0; k < 5; k++) {
+      sum += tile[y + k][x] * (k + 2);
+    }
+    out[y * 32 + x] = sum;
+  }
+}
+
+extern "C" __global__ void filter_24(const int* in, int* out) {
+  filter_down<24>(in, out);
+}
+
+/// The first two rows of threads take different numbers of rounds.
+extern "C" __global__ void filter_19(const int* in, int* out) {
+  filter_down<19>(in, out);
+}

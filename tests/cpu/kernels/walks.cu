@@ -27,3 +27,36 @@ extern "C" __global__ void last_odd(const int* starts, const int* in, int* out) 
     }
   }
 }
+
+/// Each thread but those at the sides goes down a column, and keeps the last two cells.
+extern "C" __global__ void march(int rows, int width, const int* in, int* out) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  if (x < 1 || x >= width - 1) {
+    return;
+  }
+
+  int above = in[x], here = in[width + x];
+  for (int row = 0, i = width + x; row < rows; row++, i += width) {
+    const int below = in[i + width];
+    out[i] = (above * 2 + below * 3 + in[i - 1] * in[i + 1]) ^ here;
+    above = here;
+    here = below;
+  }
+}
+
+/// A warp sums its row, and then goes over it again.
+extern "C" __global__ void cubed_rests(int width, const int* in, int* out) {
+  const int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32;
+  int sum = 0;
+  for (int i = threadIdx.x % 32; i < width; i += 32) {
+    sum += in[row * width + i];
+  }
+  for (int distance = 1; distance < 32; distance *= 2) {
+    sum += __shfl_xor_sync(~0u, sum, distance);
+  }
+
+  for (int i = threadIdx.x % 32; i < width; i += 32) {
+    const int own = in[row * width + i], rest = sum - own;
+    out[row * width + i] = rest * rest * rest / 5 ^ own;
+  }
+}
