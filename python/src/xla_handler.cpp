@@ -44,9 +44,9 @@ class XlaKernels {
     return kernels;
   }
 
-  void add(const std::string& name, std::function<XlaLaunch(Device)> load) {
+  void add(const std::string& name, const std::function<XlaLaunch(Device)>& load) {
     const std::scoped_lock lock(mutex_);
-    kernels_.try_emplace(name, std::move(load));
+    kernels_.try_emplace(name, load);
   }
 
   XlaKernel& find(std::string_view name) {

@@ -266,9 +266,8 @@ class CudaFunction final : public detail::DeviceFunction {
     if (find_largest(&largest, handle_, LaunchDescription(config).get()) == success &&
         volume_of(cluster) > largest) {
       fail(ErrorKind::invalid_argument,
-           "Cannot launch {} with a cluster of {} blocks: with this block and shared memory, the "
-           "GPU "
-           "allows it at most {}.",
+           "Cannot launch {} with a cluster of {} blocks: with this block and shared memory, "
+           "the GPU allows it at most {}.",
            name_, volume_of(cluster), largest);
     }
   }
