@@ -1,21 +1,27 @@
-"""Keeps Inductor from giving an operator the wrong part of a tensor to update.
+"""Keeps Inductor from giving an operator the wrong memory to update.
 
     row = matrix[1].clone()
     operator(row)
 
 Inductor drops that clone, since it changes no value. When it finds that the operator needs a copy
-after all, it makes one from the start of the storage, which is `matrix[0]`. PyTorch 2.11 and 2.16
-do that to any operator that works in place. So while a graph is traced, a tensor that might be
-such a clone gets a copy that the compiler cannot see through.
+after all, it makes one from the start of the storage, which is `matrix[0]`. It also loses the
+offset of an input that is itself a view, and lets a concatenation share memory with its parts.
+PyTorch 2.11 and 2.16 do so with any operator that works in place.
+
+So in a traced graph a kernel writes in place only to the whole of a storage of known origin.
+Otherwise it gets a copy that the compiler cannot see through, which is then copied back.
 """
 
 from __future__ import annotations
 
 import operator
+import re
 from typing import Any
 
 import torch
 from torch._subclasses.functional_tensor import FunctionalTensor
+
+_FACTORY = re.compile(r"(new_)?(empty|zeros|ones|full)(_like|_strided|_permuted)?")
 
 _library = torch.library.Library("kernelpack", "FRAGMENT")
 _library.define("opaque_copy(Tensor source) -> Tensor", tags=torch.Tag.pt2_compliant_tag)
@@ -31,12 +37,13 @@ opaque_copy = torch.ops.kernelpack.opaque_copy.default
 
 
 def is_at_risk(tensor: Any) -> bool:
-    """Whether the graph might come to have, in the place of its storage, a view with an offset."""
+    """Whether a graph is being traced in which this tensor must not be written in place."""
     if not isinstance(tensor, FunctionalTensor):
         return False
 
-    # This takes a second to import, and whoever traces has done so already.
+    # These take a second to import, and whoever traces has done so already.
     from torch.fx.experimental.proxy_tensor import get_proxy_mode, get_proxy_slot
+    from torch.fx.experimental.symbolic_shapes import statically_known_true
 
     mode = get_proxy_mode()
     slot = mode and get_proxy_slot(tensor.from_functional(), mode.tracer, None)
@@ -44,38 +51,24 @@ def is_at_risk(tensor: Any) -> bool:
         return False
 
     base = slot.proxy.node
-    while getattr(base.target, "is_view", False) or _is_part_of_a_split(base):
+    while getattr(_operation_of(base), "is_view", False):
         base = base.args[0]
-    return _may_stand_for_an_offset_view(base)
+    is_whole = statically_known_true(base.meta["val"].numel() == tensor.numel())
+    return not (is_whole and _has_storage_of_its_own(base))
 
 
-def _is_part_of_a_split(node: Any) -> bool:
-    return node.target is operator.getitem and getattr(node.args[0].target, "is_view", False)
+def _operation_of(node: Any) -> Any:
+    """One that gives several tensors has a further node for each."""
+    return node.args[0].target if node.target is operator.getitem else node.target
 
 
-def _may_stand_for_an_offset_view(base: Any) -> bool:
-    """Many operations are dropped for some arguments, but each only for an input as large."""
-    from torch.fx.experimental.symbolic_shapes import statically_known_true
+def _has_storage_of_its_own(node: Any) -> bool:
+    """Whether it is a whole input, a new tensor, or what an earlier launch left."""
+    if node.op == "placeholder":
+        offset = node.meta["val"].storage_offset()
+        return isinstance(offset, int) and offset == 0
 
-    size = base.meta["val"].numel()
-    pending, seen = [base], {base}
-    while pending:
-        node = pending.pop()
-        if _takes_only_a_shape(node):
-            continue
-        for source in set(node.all_input_nodes) - seen:
-            value = source.meta.get("val")
-            if not isinstance(value, torch.Tensor) or not statically_known_true(
-                value.numel() == size
-            ):
-                continue
-            if not statically_known_true(value.storage_offset() == 0):
-                return True
-            seen.add(source)
-            pending.append(source)
-    return False
-
-
-def _takes_only_a_shape(node: Any) -> bool:
-    name = getattr(node.target, "_opname", "")
-    return name.startswith("new_") or name.endswith("_like")
+    operation = _operation_of(node)
+    if operation is torch.ops.higher_order.auto_functionalized_v2:
+        return True
+    return bool(_FACTORY.fullmatch(getattr(operation, "_opname", "")))
