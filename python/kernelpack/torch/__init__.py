@@ -27,6 +27,7 @@ def wrap(
     read_only: Collection[str] = (),
     tensor_maps: Mapping[str, Mapping[str, Any]] | None = None,
     name: str | None = None,
+    in_place: bool = False,
 ) -> Operator:
     """Makes an operator of a kernel. It lasts as long as the process, so wrap each kernel once.
 
@@ -40,8 +41,11 @@ def wrap(
 
     `name`, such as "mylibrary::axpy", is what exported programs call the operator. By default it
     changes with the kernel's code.
+
+    Under torch.compile, the kernel updates a copy of any tensor that is not new, since Inductor
+    has faults with operators that work in place. `in_place` saves the copy, and takes that risk.
     """
     declared = Declarations(read_only, tensor_maps or {})
     forward, gradient = describe(kernel, backward, backward_arguments, backward_launch, declared)
     callees = [forward, gradient.backward] if gradient else [forward]
-    return Operator(claim_name(name, callees), forward, gradient)
+    return Operator(claim_name(name, callees), forward, gradient, in_place)

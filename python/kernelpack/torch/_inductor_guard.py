@@ -1,15 +1,15 @@
 """Keeps Inductor from giving an operator the wrong memory to update.
 
-    row = matrix[1].clone()
-    operator(row)
+    row = matrix[1].clone()              doubled = x * 2
+    operator(row)                        operator(doubled, x)
+                                         return doubled + 1
 
-Inductor drops that clone, since it changes no value. When it finds that the operator needs a copy
-after all, it makes one from the start of the storage, which is `matrix[0]`. It also loses the
-offset of an input that is itself a view, and lets a concatenation share memory with its parts.
-PyTorch 2.11 and 2.16 do so with any operator that works in place.
+On the left, Inductor drops the clone, and then copies from the start of the storage, which is
+`matrix[0]`. On the right, it computes `doubled` again after the operator has changed `x`. PyTorch
+2.11 and 2.16 do these things, and others like them, to any custom operator that works in place.
 
-So in a traced graph a kernel writes in place only to the whole of a storage of known origin.
-Otherwise it gets a copy that the compiler cannot see through, which is then copied back.
+So in a traced graph a kernel writes in place only to the whole of a new tensor, which is what an
+output is. Otherwise it gets a copy that the compiler cannot see through, and that is copied back.
 """
 
 from __future__ import annotations
@@ -51,10 +51,23 @@ def is_at_risk(tensor: Any) -> bool:
         return False
 
     base = slot.proxy.node
-    while getattr(_operation_of(base), "is_view", False):
+    while _is_view(base):
         base = base.args[0]
+
+    is_new = _is_factory(base) or _is_launch(base)
     is_whole = statically_known_true(base.meta["val"].numel() == tensor.numel())
-    return not (is_whole and _has_storage_of_its_own(base))
+    return not (is_new and is_whole) or _has_other_readers(base)
+
+
+def _has_other_readers(node: Any) -> bool:
+    """Than kernels. Inductor may put off their reading until after the write."""
+    views = [user for user in node.users if _is_view(user)]
+    readers = [user for user in node.users if user not in views and _reads_values(user)]
+    return not all(map(_is_launch, readers)) or any(map(_has_other_readers, views))
+
+
+def _reads_values(node: Any) -> bool:
+    return not _is_factory(node) and not isinstance(node.meta.get("val"), torch.SymInt)
 
 
 def _operation_of(node: Any) -> Any:
@@ -62,13 +75,13 @@ def _operation_of(node: Any) -> Any:
     return node.args[0].target if node.target is operator.getitem else node.target
 
 
-def _has_storage_of_its_own(node: Any) -> bool:
-    """Whether it is a whole input, a new tensor, or what an earlier launch left."""
-    if node.op == "placeholder":
-        offset = node.meta["val"].storage_offset()
-        return isinstance(offset, int) and offset == 0
+def _is_view(node: Any) -> bool:
+    return bool(getattr(_operation_of(node), "is_view", False))
 
-    operation = _operation_of(node)
-    if operation is torch.ops.higher_order.auto_functionalized_v2:
-        return True
-    return bool(_FACTORY.fullmatch(getattr(operation, "_opname", "")))
+
+def _is_launch(node: Any) -> bool:
+    return _operation_of(node) is torch.ops.higher_order.auto_functionalized_v2
+
+
+def _is_factory(node: Any) -> bool:
+    return bool(_FACTORY.fullmatch(getattr(node.target, "_opname", "")))

@@ -42,10 +42,13 @@ class Operator:
     kernel's arguments, with each struct's members in the place of the struct.
     """
 
-    def __init__(self, name: str, callee: Callee, gradient: Gradient | None = None) -> None:
+    def __init__(
+        self, name: str, callee: Callee, gradient: Gradient | None = None, in_place: bool = False
+    ) -> None:
         backward = Operator(f"{name}_backward", gradient.backward)._call if gradient else None
         self.name = name
         self._callee = callee
+        self._in_place = in_place
         self._are_arrays = tuple(leaf.kind == "array" for leaf in callee.leaves)
         self._takes_arguments_as_given = takes_arguments_as_given(callee)
         self._differentiation = Differentiation(callee, gradient, backward)
@@ -155,7 +158,8 @@ class Operator:
         written = {i: values[i] for i in self._callee.written if values[i] is not None}
 
         with torch._C._AutoDispatchBelowAutograd():
-            copies = {i: opaque_copy(tensor) for i, tensor in written.items() if is_at_risk(tensor)}
+            at_risk = [] if self._in_place else [i for i in written if is_at_risk(written[i])]
+            copies = {index: opaque_copy(written[index]) for index in at_risk}
             operands = [copies.get(index, value) for index, value in enumerate(values)]
             self.overload.redispatch(keys, *extents, *operands, **options)
             for index, copy in copies.items():

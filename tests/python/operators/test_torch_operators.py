@@ -137,34 +137,51 @@ def test_inductor_compiles_one_graph_for_every_size(wave, decay, device):
         torch.testing.assert_close(result, rows.sin() * rows / x.numel() / 2 + rows * rows + 1)
 
 
-def test_inductor_keeps_the_place_of_a_row_and_of_a_column(decay, warp_pack, device):
+def test_inductor_updates_the_right_memory_at_the_right_time(decay, warp_pack, device):
     square = kp.torch.wrap(warp_pack.kernel("square"))
 
-    def function(matrix):
+    def function(matrix, vector):
         doubled = matrix * 2
-        rows = [matrix[1].clone(), doubled[1].clone(), doubled.unbind()[2] * 1]
+        joined = torch.cat([matrix, doubled])
+        rows = [
+            matrix[1].clone(),
+            doubled[1].clone(),
+            doubled.unbind()[2] * 1,
+            joined[4],
+            matrix[0],
+        ]
         for row in rows:
             decay[1, 4](3, 0.5, matrix[2], row[1:])
         square[3](matrix[:, 0], doubled[:, 1])
-        return rows, doubled
 
-    matrix = ramp(12, device).view(3, 4)
-    torch.testing.assert_close(torch.compile(function, fullgraph=True)(matrix), function(matrix))
+        halved = vector / 2
+        decay[1, 4](4, 0.5, halved, vector)
+        return rows, doubled, halved + 1
+
+    def results(call):
+        inputs = ramp(16, device).view(4, 4)[1:], ramp(4, device)
+        return call(*inputs), inputs
+
+    torch.testing.assert_close(results(torch.compile(function, fullgraph=True)), results(function))
 
 
-def test_the_compiled_graph_copies_nothing(wave, decay):
+def test_the_compiled_graph_copies_no_output_and_nothing_that_is_in_place(pack, wave, decay):
     from torch._dynamo.backends.common import aot_autograd
 
+    decay_in_place = kp.torch.wrap(pack.kernel("decay"), in_place=True)
+
     def function(matrix):
-        y, product = torch.empty_like(matrix[1]), matrix @ matrix
-        wave[1, 4](4, 1.0, matrix[1], matrix[2], y)
-        decay[1, 4](4, 0.5, y, product[1])
-        decay[1, 4](4, 0.5, product[1], matrix[3])
-        return y, product
+        n = matrix.shape[1]
+        y = torch.empty_like(matrix[1:2])
+        wave[1, n](n, 1.0, matrix[1], matrix[2], y.view(-1))
+        decay[1, n](n, 0.5, matrix[0], y)
+        decay_in_place[1, n](n, 0.5, y, matrix[3])
+        return y
 
     graphs = []
     backend = aot_autograd(fw_compiler=lambda graph, _: graphs.append(graph.code) or graph)
-    torch.compile(function, fullgraph=True, backend=backend)(ramp(16, "cpu").view(4, 4))
+    matrix = ramp(20, "cpu").view(4, 5).clone()
+    torch.compile(function, fullgraph=True, dynamic=True, backend=backend)(matrix)
     assert graphs[0].count("auto_functionalized_v2(") == 3
     assert "opaque_copy" not in graphs[0]
     assert "clone" not in graphs[0]
