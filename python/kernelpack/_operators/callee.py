@@ -30,7 +30,7 @@ GRADIENT_PREFIX = "grad_"
 
 
 class Callee:
-    """A kernel with its signature. Making one loads no code, and opens no device."""
+    """A kernel with its signature. For one from a pack, that needs no code and no device."""
 
     def __init__(self, kernel: AnyKernel, declared: Declarations) -> None:
         if not isinstance(kernel, AnyKernel):

@@ -52,6 +52,7 @@ class Gradient:
 
         # The numbers that are computed count as further leaves of the forward kernel.
         self._computations = {name: how for name, how in sources.items() if callable(how)}
+        self.runs_python = bool(self._computations or choose_launch)
         self.feeds = _adjoint_feeds(forward) if backward.is_adjoint else self._match(sources)
         # The arrays whose values the backward kernel needs.
         fed = {feed.leaf for feed in self.feeds if not feed.is_gradient}

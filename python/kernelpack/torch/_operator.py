@@ -18,7 +18,7 @@ from kernelpack.errors import InvalidArgumentError
 from kernelpack.torch._autograd import Differentiation
 from kernelpack.torch._inductor_guard import is_at_risk, opaque_copy
 from kernelpack.torch._launching import launch_now, takes_arguments_as_given
-from kernelpack.torch._registration import register
+from kernelpack.torch._registration import recipe_of, register
 
 _PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
 _PLAIN_NUMBERS = (int, float, bool)
@@ -49,6 +49,7 @@ class Operator:
         self.name = name
         self._callee = callee
         self._in_place = in_place
+        self._recipe = recipe_of(gradient, in_place)
         self._are_arrays = tuple(leaf.kind == "array" for leaf in callee.leaves)
         self._takes_arguments_as_given = takes_arguments_as_given(callee)
         self._differentiation = Differentiation(callee, gradient, backward)
@@ -114,7 +115,7 @@ class Operator:
             self._checked(leaf, value) for leaf, value in zip(callee.leaves, values, strict=True)
         ]
         extents, options = self._split(launch)
-        self.overload(*extents, *values, **options)
+        self.overload(*extents, *values, **options, recipe=self._recipe)
 
     def _split(self, launch: Launch) -> tuple[list[Any], dict[str, Any]]:
         names = self._callee.extents
@@ -146,7 +147,7 @@ class Operator:
             f"{type(value).__name__}. A value that is in a tensor needs a pointer parameter."
         )
 
-    def _differentiate(self, keys: Any, *arguments: Any, **options: Any) -> None:
+    def _differentiate(self, keys: Any, *arguments: Any, recipe: str = "", **options: Any) -> None:
         """What the dispatcher calls, above its functionalisation and its fake tensors."""
         names = self._callee.extents
         options.update(zip(names, arguments, strict=False))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import hashlib
 import keyword
 import re
+import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 
+from kernelpack import _core
 from kernelpack._operators.callee import Callee, as_identifier, default_name, unused_name
+from kernelpack._operators.gradient import Gradient
 from kernelpack._operators.leaves import Leaf
 from kernelpack.errors import InvalidArgumentError, LimitError
 from kernelpack.torch._launching import launch_now
@@ -28,7 +32,7 @@ _OPTIONS = {
     "tiled": "bool? tiled=None",
 }
 # PyTorch passes an operator's arguments by keyword to functions that have these of their own.
-_RESERVED = ("self", "mode", "ctx", "op", "func", *keyword.kwlist)
+_RESERVED = ("self", "mode", "ctx", "op", "func", "recipe", *keyword.kwlist)
 
 # An operator is unregistered when its library is collected.
 _libraries: dict[str, torch.library.Library] = {}
@@ -51,6 +55,20 @@ def claim_name(given: str | None, callees: Sequence[Callee]) -> str:
     return given
 
 
+def recipe_of(gradient: Gradient | None, in_place: bool) -> str:
+    """Stands for all that shapes a compiled graph, and that the operator's name does not tell.
+
+    It is an argument that nothing reads. PyTorch keeps compiled backward passes on disk, by the
+    forward graph alone, and would otherwise reuse one after `wrap` had been given other settings.
+    """
+    settings: list[object] = [_core.version(), in_place]
+    if gradient:
+        settings += [gradient.feeds, gradient.backward.extents]
+    if gradient and gradient.runs_python:
+        settings.append(uuid.uuid4())  # Nothing tells whether a function is what it was.
+    return hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
+
+
 def _type_of(leaf: Leaf, position: int) -> str:
     if leaf.kind == "array":
         return f"Tensor(a{position}!)?" if leaf.written else "Tensor?"
@@ -59,7 +77,7 @@ def _type_of(leaf: Leaf, position: int) -> str:
 
 def schema_of(callee: Callee) -> str:
     """`(SymInt[] grid, SymInt[] block, Tensor? x, Tensor(a1!)? y, *, ...) -> ()`."""
-    room = _MOST_ARGUMENTS - len(callee.extents) - len(callee.options)
+    room = _MOST_ARGUMENTS - len(callee.extents) - len(callee.options) - 1
     if len(callee.leaves) > room:
         raise LimitError(
             f"{callee.name} takes {len(callee.leaves)} arrays and numbers, counting its structs' "
@@ -73,8 +91,7 @@ def schema_of(callee: Callee) -> str:
         taken.add(name)
         arguments.append(f"{_type_of(leaf, position)} {name}")
 
-    if callee.options:
-        arguments += ["*", *(_OPTIONS[name] for name in callee.options)]
+    arguments += ["*", *(_OPTIONS[name] for name in callee.options), 'str recipe=""']
     return f"({', '.join(arguments)}) -> ()"
 
 
@@ -82,7 +99,7 @@ def register(name: str, callee: Callee, differentiate: Callable[..., None]) -> A
     """Gives the new operator. `differentiate` is its kernel for autograd, and gets the key set."""
     extents = callee.extents
 
-    def run(*arguments: Any, **options: Any) -> None:
+    def run(*arguments: Any, recipe: str = "", **options: Any) -> None:
         options.update(zip(extents, arguments, strict=False))
         launch_now(callee, options, arguments[len(extents) :])
 

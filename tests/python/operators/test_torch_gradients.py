@@ -143,6 +143,31 @@ def test_a_backward_kernel_with_its_own_names_and_shape_that_writes_everywhere(w
     check_gradients(lambda x: waves(wave_with_dx, x, w), leaf())
 
 
+def test_the_graph_tells_apart_settings_that_shape_its_backward_pass(pack):
+    """PyTorch finds a compiled backward pass in its cache by this graph."""
+
+    def graph_with(**settings):
+        wave = kp.torch.wrap(pack.kernel("wave"), backward=pack.kernel("wave_backward"), **settings)
+        graphs, x = [], torch.ones(N, dtype=torch.float64)
+        torch.compiler.reset()
+        torch.compile(waves, backend=lambda graph, _: graphs.append(graph.code) or graph)(
+            wave, x, x
+        )
+        # In another process, each would have the same name.
+        return graphs[0].replace(wave.name.partition("::")[2], "wave")
+
+    plain = graph_with()
+    assert graph_with() == plain
+    others = [
+        graph_with(backward_arguments={"x": "w", "w": "x"}),
+        graph_with(backward_arguments={"a": lambda *_: 2.0}),
+        graph_with(backward_arguments={"a": lambda *_: 3.0}),
+        graph_with(backward_launch=lambda *_: (1, N)),
+        graph_with(in_place=True),
+    ]
+    assert len({plain, *others}) == 6
+
+
 def test_a_pointer_can_be_promised_to_be_only_read(pack, leaf):
     triple = kp.torch.wrap(
         pack.kernel("triple"),

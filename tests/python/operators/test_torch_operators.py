@@ -341,5 +341,5 @@ def test_what_cannot_be_an_operator_is_refused(pack):
         kp.torch.wrap(pack.kernel("wave"), name="mine::wave(Tensor x) -> ()")
 
     many = kp.Module("many", "struct S { float* p[70]; }; __global__ void k(S s) {}")
-    with pytest.raises(kp.LimitError, match="70 arrays and numbers.*room for 57"):
+    with pytest.raises(kp.LimitError, match="70 arrays and numbers.*room for 56"):
         kp.torch.wrap(many.k)
