@@ -145,9 +145,8 @@ BlockSuggestion LoadedKernel::suggest_block(BlockNeeds needs) const {
   if (needs.shared_bytes > most_bytes ||
       needs.shared_bytes_per_thread > most_bytes - needs.shared_bytes) {
     fail(ErrorKind::invalid_argument,
-         "No block of {} can have {} bytes of dynamic shared memory and {} for each thread: on {} "
-         "it "
-         "allows at most {}.",
+         "No block of {} can have {} bytes of dynamic shared memory and {} for each thread: "
+         "on {} it allows at most {}.",
          info_.name, needs.shared_bytes, needs.shared_bytes_per_thread, image_->device.id(),
          most_bytes);
   }
