@@ -22,3 +22,9 @@ include_directories(${PROJECT_SOURCE_DIR}/src)
 
 # Depends on every generated header, so that a linter can read the code without building it.
 add_custom_target(kernelpack_generated)
+
+# Programs ship with the runtime, which is to stay under 2 MB. This is for those of its sources in
+# which a launch spends little or no time.
+function(kernelpack_optimize_for_size)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+endfunction()

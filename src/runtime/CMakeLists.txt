@@ -17,9 +17,14 @@ add_library(kernelpack_runtime STATIC
 add_library(kernelpack::runtime ALIAS kernelpack_runtime)
 target_link_libraries(kernelpack_runtime PUBLIC kernelpack_pack)
 
-# Programs ship with this library, and no launch goes through these.
-set_source_files_properties(module.cpp recorder.cpp tensor_map.cpp ../frameworks/description.cpp
-  ../frameworks/warp_header.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+set(cold_tuning ${tuning})
+list(REMOVE_ITEM cold_tuning tuning/tuned_kernel.cpp)
+kernelpack_optimize_for_size(device.cpp module.cpp pack.cpp places.cpp recorder.cpp tensor_map.cpp
+  texture.cpp time_units.cpp value_shapes.cpp variable.cpp ${cold_tuning}
+  cpu/device_texture.cpp cpu/texture.cpp
+  cuda/code.cpp cuda/device.cpp cuda/driver.cpp cuda/texture.cpp cuda/unloading.cpp
+  ../frameworks/description.cpp ../frameworks/host_library.cpp ../frameworks/lookup.cpp
+  ../frameworks/matching.cpp ../frameworks/numba_kernel.cpp ../frameworks/warp_header.cpp)
 
 # One translation unit lets the scheduler's small functions be inlined into each other.
 if(NOT CMAKE_UNITY_BUILD)

@@ -9,6 +9,9 @@ set_source_files_properties(format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(log.cpp PROPERTIES
   COMPILE_DEFINITIONS KERNELPACK_VERSION="${PROJECT_VERSION}")
 
+kernelpack_optimize_for_size(compression.cpp debug_information.cpp digest.cpp file.cpp folders.cpp
+  format.cpp keys.cpp log.cpp shared_library.cpp text.cpp)
+
 target_compile_features(kernelpack_system PUBLIC cxx_std_20)
 target_include_directories(kernelpack_system PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)

@@ -9,4 +9,8 @@ std::string format_arguments(fmt::string_view format, fmt::format_args arguments
   return fmt::vformat(format, arguments);
 }
 
+void throw_formatted(ErrorKind kind, fmt::string_view format, fmt::format_args arguments) {
+  throw Error(kind, format_arguments(format, arguments));
+}
+
 }  // namespace kp

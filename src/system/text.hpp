@@ -25,10 +25,14 @@ std::string formatted(fmt::format_string<const Arguments&...> format,
   return format_arguments(format, fmt::make_format_args(arguments...));
 }
 
+/// Hundreds of places throw, so the code for that stands once.
+[[noreturn, gnu::cold]] void throw_formatted(ErrorKind kind, fmt::string_view format,
+                                             fmt::format_args arguments);
+
 template <class... Arguments>
 [[noreturn]] void fail(ErrorKind kind, fmt::format_string<const Arguments&...> format,
                        const Arguments&... arguments) {
-  throw Error(kind, format_arguments(format, fmt::make_format_args(arguments...)));
+  throw_formatted(kind, format, fmt::make_format_args(arguments...));
 }
 
 /// Runs a parser. Its complaint about malformed bytes, a bare clause such as "it is cut short",
