@@ -26,5 +26,8 @@ add_custom_target(kernelpack_generated)
 # Programs ship with the runtime, which is to stay under 2 MB. This is for those of its sources in
 # which a launch spends little or no time.
 function(kernelpack_optimize_for_size)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+  # A source with options of its own is left out of a unity build, which would slow the linter.
+  if(NOT CMAKE_UNITY_BUILD)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+  endif()
 endfunction()
