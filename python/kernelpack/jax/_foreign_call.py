@@ -51,7 +51,7 @@ def _register_target() -> None:
         jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(on_gpu), platform=platform)
 
 
-def is_array(value: Any) -> bool:
+def _is_array(value: Any) -> bool:
     """Also of a tracer."""
     return isinstance(value, jax.Array | np.ndarray)
 
@@ -70,9 +70,8 @@ class ForeignCall:
         """Gives the new value of each written array, by the index of its leaf."""
         callee = self._callee
         buffers = _Buffers(callee.name)
-        encoded = [
-            buffers.add(*pair) for pair in enumerate(zip(callee.leaves, values, strict=True))
-        ]
+        pairs = zip(callee.leaves, values, strict=True)
+        encoded = [buffers.add(index, leaf, value) for index, (leaf, value) in enumerate(pairs)]
 
         attributes = {name: self._integers(name, value) for name, value in launch.items()}
         for index, keywords in callee.tensor_maps.items():
@@ -112,13 +111,12 @@ class _Buffers:
         self.results: dict[int, Any] = {}
         self.aliases: dict[int, int] = {}
 
-    def add(self, index: int, pair: tuple[Leaf, Any]) -> Any:
-        leaf, value = pair
+    def add(self, index: int, leaf: Leaf, value: Any) -> Any:
         if value is None:
             return None
         if leaf.kind == "array":
             return self._add_array(index, leaf, value)
-        if leaf.is_list and not (len(value) == 1 and is_array(value[0])):
+        if leaf.is_list and not (len(value) == 1 and _is_array(value[0])):
             return [self._add_number(leaf, item) for item in value]
         return self._add_number(leaf, value[0] if leaf.is_list else value)
 
@@ -128,7 +126,7 @@ class _Buffers:
 
     def _add_array(self, index: int, leaf: Leaf, value: Any) -> _Encoded:
         is_declared = leaf.written and isinstance(value, jax.ShapeDtypeStruct)
-        if not is_declared and not is_array(value):
+        if not is_declared and not _is_array(value):
             wanted = "an array, a jax.ShapeDtypeStruct" if leaf.written else "an array"
             raise self._refusal(leaf, f"{wanted} or None", value)
         if not leaf.written:
