@@ -63,13 +63,13 @@ class WarpEntryPoint {
  public:
   WarpEntryPoint(Module module, std::string_view symbol, bool is_backward)
       : module_(std::move(module)),
-        kernel_(frameworks::describe_warp_kernel(module_.image(Target::cpu()).kernel(symbol))),
+        kernel_(frameworks::describe_warp_kernel(module_.image(Target::host_cpu()).kernel(symbol))),
         is_backward_(is_backward),
         entry_(!is_backward       ? kernel_.forward
                : kernel_.backward ? *kernel_.backward
                                   : kernel_.indirect_backward.value()) {
     if (kernel_.native) {
-      library_.emplace(module_.image(Target::cpu()));
+      library_.emplace(module_.image(Target::host_cpu()));
     } else {
       module_.image(Device::cpu());
     }

@@ -25,8 +25,9 @@ inline constexpr std::size_t memory_alignment = 4096;
 /// Stack that a function must leave for the services and the C library.
 inline constexpr std::uint32_t stack_reserve_bytes = 96 << 10;
 
-/// x86-64 as such, and its levels v3 and v4.
-enum class InstructionSet : std::uint32_t { baseline, avx2, avx512 };
+/// A library is for one processor, on which each of these includes those before it. `baseline` is
+/// scalar code for any model. x86-64 has its levels v3 and v4, and every aarch64 model has `neon`.
+enum class InstructionSet : std::uint32_t { baseline, avx2, avx512, neon };
 
 /// How the threads of a block are dealt to the lanes of a variant. All layouts but the first need
 /// `gridDim.x * blockDim.x` to be below 2^31, except in a kernel's last variant.

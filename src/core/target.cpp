@@ -17,9 +17,12 @@ int family_of(int architecture) {
 }  // namespace
 
 Target Target::parse(std::string_view name) {
-  if (name == "cpu") {
-    return cpu();
+  for (const Target processor : {cpu(), cpu_aarch64()}) {
+    if (name == processor.name()) {
+      return processor;
+    }
   }
+
   const Kind kind = name.starts_with("sm_") ? Kind::cubin : Kind::ptx;
   const Features features = name.ends_with('a')   ? Features::architecture
                             : name.ends_with('f') ? Features::family
@@ -33,17 +36,17 @@ Target Target::parse(std::string_view name) {
                                                           : 30;
   const Target target(kind, architecture, features);
   if (architecture < oldest || architecture > 999 || target.name() != name) {
-    fail(
-        ErrorKind::invalid_argument,
-        "Unknown target '{}'. Targets look like sm_90, sm_90a, sm_100f, compute_80, cpu or native.",
-        name);
+    fail(ErrorKind::invalid_argument,
+         "Unknown target '{}'. Targets look like sm_90, sm_90a, sm_100f, compute_80, cpu, "
+         "cpu_aarch64 or native.",
+         name);
   }
   return target;
 }
 
 std::string Target::name() const {
   if (!is_gpu()) {
-    return "cpu";
+    return processor_ == Processor::aarch64 ? "cpu_aarch64" : "cpu";
   }
   const char* suffix = features_ == Features::architecture ? "a"
                        : features_ == Features::family     ? "f"
@@ -53,7 +56,7 @@ std::string Target::name() const {
 
 bool Target::runs_on(Target device) const {
   if (!is_gpu() || !device.is_gpu()) {
-    return is_gpu() == device.is_gpu();
+    return *this == device;
   }
   if (features_ == Features::architecture) {
     return architecture_ == device.architecture_;

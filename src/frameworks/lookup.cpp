@@ -16,7 +16,7 @@ std::string_view without_types(std::string_view name) {
 }  // namespace
 
 const Image& image_for(const Module& module, Device device) {
-  return device.is_gpu() ? module.image(device) : module.image(Target::cpu());
+  return device.is_gpu() ? module.image(device) : module.image(Target::host_cpu());
 }
 
 std::vector<const KernelInfo*> described_kernels(const Module& module, std::string_view name,

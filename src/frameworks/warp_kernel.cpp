@@ -72,7 +72,7 @@ class WarpKernel::State {
       fail(ErrorKind::not_found, "There is no overload {}. There is {}.", name, enumerate(all));
     }
     if (overloads_.front().native) {
-      library_.emplace(module_.image(Target::cpu()));
+      library_.emplace(module_.image(Target::host_cpu()));
     } else {
       module_.image(device);
     }

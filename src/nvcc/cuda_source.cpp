@@ -47,8 +47,8 @@ std::string identity_of(const Job& job) {
 }
 
 Job make_host_job(const Invocation& invocation, const Input& source, CodeType output) {
-  Job job =
-      make_job({{read_source(source)}, Target::cpu(), options_for_both_sides(invocation), output});
+  Job job = make_job(
+      {{read_source(source)}, Target::host_cpu(), options_for_both_sides(invocation), output});
   job.host = {.unit = identity_of(job), .flags = invocation.host_flags};
   job.host->flags.push_back("-fdebug-compilation-dir=" + fs::current_path().native());
   if (invocation.writes_cxx) {
@@ -125,7 +125,8 @@ void check_kernels(const Image& host, const Image& device, const std::string& so
 }  // namespace
 
 BuiltImage build_device_code(std::vector<Source> inputs, Options options) {
-  CachedBuild answer = build_cached({std::move(inputs), Target::cpu(), std::move(options)}, {});
+  CachedBuild answer =
+      build_cached({std::move(inputs), Target::host_cpu(), std::move(options)}, {});
   std::fputs(answer.built.log.c_str(), stderr);
   return std::move(answer.built);
 }

@@ -122,7 +122,7 @@ class CpuCode final : public detail::DeviceCode {
 class CpuBackend final : public detail::Backend {
  public:
   int index() const override { return 0; }
-  Target target() const override { return Target::cpu(); }
+  Target target() const override { return Target::host_cpu(); }
 
   std::string name() const override {
     return formatted("CPU with {} and {}", counted(thread_count(), "thread"),
