@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from warp_programs import OLDER_WARP
+from warp_programs import OLDER_WARP, Programs
 
 import kernelpack as kp
 
@@ -156,6 +156,11 @@ def warp_folder(request, prebuilt, run_python):
 def needs_warp():
     if not importlib.util.find_spec("warp"):
         pytest.skip("needs warp-lang")
+
+
+@pytest.fixture
+def programs(needs_warp, kernelpack, build_folder, tmp_path, request):
+    return Programs(kernelpack, build_folder, tmp_path, getattr(request, "param", "newest"))
 
 
 @pytest.fixture(scope="session")

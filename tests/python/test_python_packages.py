@@ -17,11 +17,6 @@ def kernel(name, body="x[wp.tid()] += 1.0", options=""):
     return f"{header}\n    {body}\n"
 
 
-@pytest.fixture
-def programs(needs_warp, kernelpack, build_folder, tmp_path):
-    return Programs(kernelpack, build_folder, tmp_path)
-
-
 def run(pack, name, dim=1):
     x = np.zeros(dim, np.float32)
     pack.kernel(name, "cpu")[dim](x)

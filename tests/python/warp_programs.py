@@ -26,6 +26,32 @@ if packs := os.environ.get("USE"):
 runpy.run_path(sys.argv[0], run_name="__main__")
 """
 
+# What most of the programs are made of.
+START = """
+import sys
+import warp as wp
+wp.set_module_options({"enable_backward": False})
+"""
+
+ADD = """
+@wp.kernel
+def add(x: wp.array(dtype=float)):
+    x[wp.tid()] += AMOUNT
+"""
+
+SHOW = """
+def show(*kernels):
+    x = wp.zeros(1, device="cpu")
+    for kernel in kernels:
+        wp.launch(kernel, 1, [x], device="cpu")
+    print("RESULTS", x.numpy().tolist())
+"""
+
+ADDING_SCRIPT = f"{START}AMOUNT = float(sys.argv[1]){ADD}{SHOW}show(add)"
+
+# For the fixture `programs`.
+each_release = pytest.mark.parametrize("programs", ["newest", "older"], indirect=True)
+
 
 class Programs:
     """The commands of one test, in one folder, with the "newest" or the "older" Warp."""
