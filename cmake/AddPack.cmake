@@ -7,11 +7,27 @@
 #
 # With EMBED, <name> is a static library that holds the pack. Link it, include "<name>.kpk.hpp" and
 # call kp::embedded::<name>(), which gives a const kp::Pack&.
+#
+# KERNELPACK_CPU_TARGET is the one of cpu and cpu_aarch64 that the programs of this build run. A
+# cross-build sets KERNELPACK_COMMAND to a `kernelpack` that runs on the machine that builds.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(KERNELPACK_CPU_TARGET cpu_aarch64 CACHE INTERNAL "")
+else()
+  set(KERNELPACK_CPU_TARGET cpu CACHE INTERNAL "")
+endif()
+set(KERNELPACK_COMMAND "" CACHE FILEPATH "The kernelpack that builds packs, if not kernelpack::cli")
+
 function(kernelpack_add_pack name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "EMBED" "OUTPUT"
     "SOURCES;TARGETS;INCLUDE_DIRECTORIES;DEFINITIONS;OPTIONS")
   if(NOT arg_SOURCES OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "Usage: kernelpack_add_pack(${name} SOURCES <file>... [TARGETS ...] [EMBED])")
+  endif()
+
+  if(NOT arg_TARGETS AND KERNELPACK_COMMAND AND
+     NOT CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
+    message(FATAL_ERROR "The pack ${name} would be for the machine that builds it. Give it TARGETS, "
+      "such as ${KERNELPACK_CPU_TARGET}.")
   endif()
 
   set(pack ${name}.kpk)
@@ -25,15 +41,20 @@ function(kernelpack_add_pack name)
 
   list(TRANSFORM arg_INCLUDE_DIRECTORIES PREPEND -I)
   list(TRANSFORM arg_DEFINITIONS PREPEND -D)
-  set(tools kernelpack::cli)
-  if(TARGET kernelpack_cpu_compiler AND (NOT arg_TARGETS OR arg_TARGETS MATCHES cpu))
+  set(command kernelpack::cli)
+  if(KERNELPACK_COMMAND)
+    set(command ${KERNELPACK_COMMAND})
+  endif()
+  set(tools ${command})
+  if(NOT KERNELPACK_COMMAND AND TARGET kernelpack_cpu_compiler AND
+     (NOT arg_TARGETS OR arg_TARGETS MATCHES cpu))
     list(APPEND tools kernelpack_cpu_compiler)
   endif()
   list(TRANSFORM arg_TARGETS PREPEND --target=)
 
   add_custom_command(
     OUTPUT ${pack}
-    COMMAND kernelpack::cli build -o ${pack} --depfile ${work}/headers.d ${arg_TARGETS}
+    COMMAND ${command} build -o ${pack} --depfile ${work}/headers.d ${arg_TARGETS}
             ${arg_INCLUDE_DIRECTORIES} ${arg_DEFINITIONS} ${arg_OPTIONS} -- ${arg_SOURCES}
     DEPENDS ${arg_SOURCES} ${tools}
     DEPFILE ${work}/headers.d

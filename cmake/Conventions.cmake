@@ -9,6 +9,11 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+# Arm's compilers would fuse multiplications with additions and make `char` unsigned. Host code that
+# mirrors kernels must give the same bits on every processor.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-ffp-contract=off -fsigned-char)
+endif()
 if(KERNELPACK_WERROR)
   add_compile_options(-Werror)
 endif()

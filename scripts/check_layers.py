@@ -1,4 +1,4 @@
-"""Holds the layout of docs/architecture.md: who may include whom, and who may call the OS."""
+"""Holds the layout of docs/architecture.md: who may include whom, call the OS or know the CPU."""
 
 import re
 import sys
@@ -31,6 +31,16 @@ OS_HEADER = re.compile(
     r"(sys|linux|asm|net|netinet|arpa)/.*|csignal|"
     r"(dirent|dlfcn|fcntl|grp|link|malloc|netdb|poll|pthread|pwd|sched|semaphore|signal|spawn"
     r"|stdio_ext|termios|ucontext|unistd)\.h"
+)
+
+MAY_KNOW_THE_PROCESSOR = (
+    "src/system/processor/",
+    "include/kernelpack/target.hpp",  # `host_cpu`, as a public header includes no internal one.
+    "src/cpu_compiler/simple/dispatcher/",  # It goes into kernels' libraries, for every target.
+)
+OF_ONE_PROCESSOR = re.compile(
+    r"<(\w*intrin|cpuid|arm_\w+)\.h>|\b(__(x86_64|amd64|aarch64)__|__(SSE|AVX|ARM_)\w*"
+    r"|__builtin_(ia32|cpu|arm|aarch64|neon)_\w+|_mm\d*_\w+(?=\()|__m\d{3}\w*|gnu::target)"
 )
 
 # This is compiled as users' kernels are, and never by the host's compiler.
@@ -78,6 +88,9 @@ def find_breaches(project: Path) -> Iterator[str]:
             for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
                 if (include := INCLUDE.match(line)) and (why := objection(file, include[1])):
                     yield f"{file}:{number}: {include[1]}: {why}"
+                word = OF_ONE_PROCESSOR.search(line.partition("//")[0])
+                if word and not file.startswith(MAY_KNOW_THE_PROCESSOR):
+                    yield f"{file}:{number}: {word[0]}: only src/system/processor knows processors"
 
 
 if __name__ == "__main__":

@@ -26,12 +26,12 @@ function(kernelpack_add_test name)
 endfunction()
 
 add_subdirectory(python)
-kernelpack_add_pack(runtime_kernels EMBED SOURCES runtime/kernels.cu TARGETS sm_90 compute_75 cpu
+kernelpack_add_pack(runtime_kernels EMBED SOURCES runtime/kernels.cu TARGETS sm_90 compute_75 ${KERNELPACK_CPU_TARGET}
   OPTIONS --name-expr iota<float> --name-expr iota<size_t>)
 
-kernelpack_add_pack(texture_kernels EMBED SOURCES runtime/textures.cu TARGETS sm_90 compute_75 cpu)
+kernelpack_add_pack(texture_kernels EMBED SOURCES runtime/textures.cu TARGETS sm_90 compute_75 ${KERNELPACK_CPU_TARGET})
 
-kernelpack_add_pack(variant_kernels EMBED SOURCES runtime/variants.cu TARGETS compute_75 compute_90 cpu
+kernelpack_add_pack(variant_kernels EMBED SOURCES runtime/variants.cu TARGETS compute_75 compute_90 ${KERNELPACK_CPU_TARGET}
   OPTIONS --variants runtime/variants.json)
 
 kernelpack_add_test(runtime_tests

@@ -1,4 +1,4 @@
-kernelpack_add_pack(tuned_saxpy SOURCES ../runtime/saxpy.cu TARGETS sm_80 sm_90 sm_100 sm_120 cpu
+kernelpack_add_pack(tuned_saxpy SOURCES ../runtime/saxpy.cu TARGETS sm_80 sm_90 sm_100 sm_120 ${KERNELPACK_CPU_TARGET}
   OPTIONS --variants saxpy.json)
 
 add_executable(tuning_benchmark main.cpp)

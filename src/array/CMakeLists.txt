@@ -32,8 +32,8 @@ else()
 endif()
 
 set(default_targets sm_80,sm_90,sm_100,sm_120,compute_75)
-if(KERNELPACK_CPU_COMPILER)
-  string(APPEND default_targets ,cpu)
+if(KERNELPACK_CPU_COMPILER OR KERNELPACK_COMMAND)
+  string(APPEND default_targets ,${KERNELPACK_CPU_TARGET})
 endif()
 set(KERNELPACK_ARRAY_TARGETS ${default_targets} CACHE STRING
   "What the kernels of kernelpack::array are built for; empty to leave that library out")

@@ -18,6 +18,9 @@ add_library(kernelpack_runtime STATIC
 add_library(kernelpack::runtime ALIAS kernelpack_runtime)
 target_link_libraries(kernelpack_runtime PUBLIC kernelpack_pack)
 
+include(${PROJECT_SOURCE_DIR}/cmake/ContextSwitch.cmake)
+kernelpack_add_context_switch(kernelpack_runtime)
+
 set(cold_tuning ${tuning})
 list(REMOVE_ITEM cold_tuning tuning/tuned_kernel.cpp)
 kernelpack_optimize_for_size(device.cpp memory.cpp module.cpp pack.cpp places.cpp recorder.cpp

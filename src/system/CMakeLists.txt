@@ -1,8 +1,9 @@
 add_library(kernelpack_system STATIC
   channel.cpp compression.cpp debug_information.cpp digest.cpp file.cpp file_lock.cpp
-  file_status.cpp file_watch.cpp folders.cpp format.cpp home.cpp instruction_sets.cpp
+  file_status.cpp file_watch.cpp folders.cpp format.cpp home.cpp
   interruption.cpp keys.cpp loader.cpp log.cpp named_pipe.cpp parallel.cpp process.cpp
-  shared_library.cpp signals.cpp text.cpp this_process.cpp)
+  shared_library.cpp signals.cpp text.cpp this_process.cpp
+  processor/aarch64.cpp processor/processor.cpp processor/x86_64.cpp)
 
 # It compiles fmt itself, which a translation unit cannot do after seeing fmt's declarations.
 set_source_files_properties(format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

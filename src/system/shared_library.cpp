@@ -9,6 +9,7 @@
 
 #include "system/debug_information.hpp"
 #include "system/file.hpp"
+#include "system/processor/processor.hpp"
 #include "system/text.hpp"
 
 namespace kp {
@@ -46,6 +47,11 @@ SharedLibrary::SharedLibrary(const std::string& file)
 }
 
 SharedLibrary SharedLibrary::from_memory(std::string_view bytes) {
+  if (const char* family = processor::foreign_family(bytes)) {
+    fail(ErrorKind::unsupported, "it is for {}, and this processor is {}", family,
+         processor::own.name);
+  }
+
   auto file = std::make_shared<MemoryFile>(bytes);
   const std::string path = unique_path_of(*file);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "system/log.hpp"
+#include "system/processor/processor.hpp"
 #include "toolchain/stand_in_layout.h"
 
 namespace kp {
@@ -37,6 +38,19 @@ SharedLibrary open_recent_part(ToolkitPart part, const char* version_function) {
   return library;
 }
 
+void require_own_processor(const fs::path& library) {
+  if (!is_file(library)) {
+    return;  // The loader will say so, or search for it.
+  }
+  const InputFile file(library);
+  const std::string header = file.read(0, std::min<std::uint64_t>(file.size(), 64));
+  if (const char* family = processor::foreign_family(header)) {
+    fail(ErrorKind::unsupported,
+         "{} is for {}, and this processor is {}. Set CUDA_HOME to a toolkit for this one.",
+         library.string(), family, processor::own.name);
+  }
+}
+
 fs::path built_ins_of(const Nvrtc& api) {
   return fs::path(api.library.path()).parent_path() /
          ("libnvrtc-builtins.so." + version_text(api.version()));
@@ -55,6 +69,7 @@ Nvrtc open_nvrtc() {
 }  // namespace
 
 SharedLibrary load_real_library(const fs::path& file) {
+  require_own_processor(file);
   const bool has_stand_ins = environment(KERNELPACK_SESSION_VARIABLE).has_value();
   return SharedLibrary(has_stand_ins ? KERNELPACK_REAL_PREFIX / file.relative_path() : file);
 }

@@ -5,6 +5,7 @@
 
 #include "system/home.hpp"
 #include "system/process.hpp"
+#include "system/processor/processor.hpp"
 #include "system/text.hpp"
 #include "toolchain/stand_in_layout.h"
 
@@ -13,13 +14,13 @@ namespace {
 
 struct PartRow {
   std::string_view name;
-  std::string_view folders;  ///< Under a toolkit's root; separated by spaces, like the files.
+  /// Under a toolkit's root, and separated by spaces like the files. A `*` is this processor's.
+  std::string_view folders;
   std::string_view files;
   std::string_view wheel;
 };
 
-constexpr std::string_view library_folders =
-    "lib64 lib targets/x86_64-linux/lib lib/x86_64-linux-gnu nvvm/lib64";
+constexpr std::string_view library_folders = "lib64 lib targets/*/lib lib/* nvvm/lib64";
 
 /// In the order of ToolkitPart.
 constexpr PartRow toolkit_parts[] = {
@@ -30,12 +31,10 @@ constexpr PartRow toolkit_parts[] = {
     {"libdevice", "nvvm/libdevice lib/nvidia-cuda-toolkit/libdevice", "libdevice.10.bc",
      "nvidia-nvvm"},
     {"libcudadevrt", library_folders, "libcudadevrt.a", "nvidia-cuda-runtime"},
-    {"CUDA include folder", "include targets/x86_64-linux/include", "cuda_fp16.h",
-     "nvidia-cuda-runtime"},
-    {"CCCL", "include/cccl targets/x86_64-linux/include/cccl include targets/x86_64-linux/include",
-     "cub/cub.cuh", "nvidia-cuda-cccl"},
-    {"CUDA's crt headers", "include targets/x86_64-linux/include", "crt/host_defines.h",
-     "nvidia-cuda-crt"},
+    {"CUDA include folder", "include targets/*/include", "cuda_fp16.h", "nvidia-cuda-runtime"},
+    {"CCCL", "include/cccl targets/*/include/cccl include targets/*/include", "cub/cub.cuh",
+     "nvidia-cuda-cccl"},
+    {"CUDA's crt headers", "include targets/*/include", "crt/host_defines.h", "nvidia-cuda-crt"},
     {"nvcc", "bin", "nvcc", "nvidia-cuda-nvcc"},
 };
 
@@ -117,15 +116,30 @@ const PartRow& row_for(ToolkitPart part) {
   return toolkit_parts[static_cast<int>(part)];
 }
 
+std::vector<std::string> folders_of(ToolkitPart part) {
+  std::vector<std::string> folders;
+  for (const std::string_view folder : split(row_for(part).folders, ' ')) {
+    if (!folder.starts_with("targets/")) {
+      folders.push_back(replace_all(folder, "*", processor::own.multiarch));
+      continue;
+    }
+    for (const std::string_view target : split(processor::own.toolkit_targets, ' ')) {
+      folders.push_back(replace_all(folder, "*", target));
+    }
+  }
+  return folders;
+}
+
 /// For a library its file, and for headers their folder.
 std::optional<fs::path> find_in(const Toolkit& toolkit, ToolkitPart part) {
   const bool headers =
       part == ToolkitPart::headers || part == ToolkitPart::cccl || part == ToolkitPart::crt;
+  const std::vector<std::string> folders = folders_of(part);
   for (const fs::path& root : toolkit) {
     if (is_file(root / "lib64" / KERNELPACK_ENGINE_FILE)) {
       continue;  // A replay's stand-ins.
     }
-    for (const std::string_view folder : split(row_for(part).folders, ' ')) {
+    for (const std::string& folder : folders) {
       // Searching the C library's folder for CCCL would put its headers before the CPU target's.
       if (part == ToolkitPart::cccl && is_file(root / folder / "stdio.h")) {
         continue;

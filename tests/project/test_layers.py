@@ -22,6 +22,9 @@ RULE = Path(__file__).parents[2] / "scripts/check_layers.py"
         ("src/cli/a.cpp", '"cpu_compiler/backend.hpp"', "program of its own"),
         ("src/runtime/cuda/a.cpp", "<unistd.h>", "call the OS"),
         ("include/kernelpack/a.hpp", '"system/file.hpp"', "public header"),
+        ("src/runtime/cpu/a.cpp", "<immintrin.h>", "knows processors"),
+        ("src/runtime/cpu/a.cpp", "<array>\n#ifdef __aarch64__", "knows processors"),
+        ("src/system/processor/a.hpp", "<arm_neon.h>", None),
         ("src/new/a.cpp", "<vector>", "needs a place"),
     ],
 )

@@ -2,22 +2,18 @@
 
 #include <string_view>
 
+#include "system/processor/processor.hpp"
+
 namespace kp::blas {
 namespace {
 
 /// OpenBLAS goes by the processor's model, and takes one newer than itself for a Pentium 4.
 const char* kernels_for_this_processor() {
-#ifdef __x86_64__
-  __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq")) {
+  const std::string_view set = processor::best_simd_set();
+  if (set == "avx512") {
     return "SkylakeX";
   }
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    return "Haswell";
-  }
-#endif
-  return nullptr;
+  return set == "avx2" ? "Haswell" : nullptr;
 }
 
 }  // namespace

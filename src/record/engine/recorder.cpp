@@ -5,7 +5,7 @@
 #include "record/engine/settings.hpp"
 #include "record/model/logs.hpp"
 #include "record/tools/program_arguments.hpp"
-#include "system/instruction_sets.hpp"
+#include "system/processor/processor.hpp"
 #include "system/text.hpp"
 
 namespace kp::record {
@@ -102,8 +102,9 @@ NewRecording make_recording(const Call& call, const Identity& identity,
   require_steady_headers(call, trace.accesses, start);
 
   const Reply& reply = compilation.reply;
-  const std::vector<std::string> instruction_sets =
-      builds_for_this_processor(call) ? native_instruction_sets() : std::vector<std::string>();
+  const std::vector<std::string> instruction_sets = builds_for_this_processor(call)
+                                                        ? processor::native_instruction_sets()
+                                                        : std::vector<std::string>();
   NewRecording recording{
       .manifest = {.compiler = call.compiler,
                    .step = call.step,

@@ -7,8 +7,8 @@
 #include "record/model/header_check.hpp"
 #include "record/model/logs.hpp"
 #include "record/model/rename.hpp"
-#include "system/instruction_sets.hpp"
 #include "system/log.hpp"
+#include "system/processor/processor.hpp"
 #include "system/text.hpp"
 
 namespace kp::record {
@@ -75,7 +75,7 @@ std::optional<std::string> find_difference(const Manifest& manifest, const Ident
                                            HeaderCheck& headers) {
   if (!manifest.instruction_sets.empty()) {
     std::vector<std::string> lacking;
-    std::ranges::set_difference(manifest.instruction_sets, native_instruction_sets(),
+    std::ranges::set_difference(manifest.instruction_sets, processor::native_instruction_sets(),
                                 std::back_inserter(lacking));
     if (!lacking.empty()) {
       return formatted("with -march=native on a processor that has {}, which this one lacks",

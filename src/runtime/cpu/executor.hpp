@@ -118,7 +118,7 @@ class OnOneCore {
 /// How many threads run blocks: `KERNELPACK_THREADS`, or else the cores this process may use.
 unsigned thread_count();
 
-/// "baseline", "avx2" or "avx512": the best this processor has, or `KERNELPACK_CPU_ISA`.
+/// Such as "avx2" or "neon": the best set that this processor has, or `KERNELPACK_CPU_ISA`.
 std::string_view instruction_set_name();
 
 }  // namespace kp::cpu

@@ -1,6 +1,4 @@
 // Checks a launch, picks the variant that fits it, and shares its blocks among threads.
-#include <immintrin.h>
-
 #include <algorithm>
 #include <cstring>
 #include <limits>
@@ -18,6 +16,7 @@
 #include "runtime/cpu/services.hpp"
 #include "runtime/cpu/task.hpp"
 #include "system/interruption.hpp"
+#include "system/processor/processor.hpp"
 
 namespace kp::cpu {
 namespace {
@@ -123,15 +122,14 @@ class GridWork final : public SharedWork {
   void help() noexcept override {
     // Whatever rounding mode or traps the application has set, a kernel computes as on a GPU.
     const bool flush = (grid_.handle.kernel->flags & abi::kernel_flushes_denormals) != 0;
-    const unsigned application_mode = _mm_getcsr();
-    _mm_setcsr(_MM_MASK_MASK | (application_mode & _MM_EXCEPT_MASK) |
-               (flush ? _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON : 0));
+    const processor::FloatMode application_mode = processor::float_mode();
+    processor::set_float_mode(processor::kernel_float_mode(application_mode, flush));
     try {
       run_blocks(grid_, lookout_ != nullptr && lookout_->is_own_thread() ? lookout_ : nullptr);
     } catch (const std::bad_alloc&) {
       grid_.fail("out of memory for the stacks of its threads");
     }
-    _mm_setcsr(application_mode);
+    processor::set_float_mode(application_mode);
   }
 
   void idle() noexcept override {

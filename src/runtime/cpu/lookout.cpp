@@ -1,7 +1,5 @@
 #include "runtime/cpu/lookout.hpp"
 
-#include <immintrin.h>
-
 #include <ctime>
 
 #include "system/interruption.hpp"
@@ -20,7 +18,7 @@ std::chrono::nanoseconds coarse_clock() {
 
 Lookout::Lookout(Grid& grid)
     : grid_(grid),
-      application_mode_(_mm_getcsr()),
+      application_mode_(processor::float_mode()),
       last_reading_(coarse_clock()),
       last_check_(last_reading_) {}
 
@@ -37,15 +35,15 @@ void Lookout::check() noexcept {
   if (grid_.failed()) {
     return;
   }
-  const unsigned kernel_mode = _mm_getcsr();
-  _mm_setcsr(application_mode_);
+  const processor::FloatMode kernel_mode = processor::float_mode();
+  processor::set_float_mode(application_mode_);
   try {
     check_interruption();
   } catch (...) {
     interruption_ = std::current_exception();
     grid_.fail("it was interrupted");
   }
-  _mm_setcsr(kernel_mode);
+  processor::set_float_mode(kernel_mode);
   last_check_ = coarse_clock();
 }
 

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "runtime/cpu/grid.hpp"
+#include "system/processor/processor.hpp"
 
 namespace kp::cpu {
 
@@ -27,7 +28,7 @@ class Lookout {
  private:
   Grid& grid_;
   std::thread::id thread_ = std::this_thread::get_id();
-  unsigned application_mode_;
+  processor::FloatMode application_mode_;
   unsigned blocks_until_clock_ = 1;
   std::chrono::nanoseconds last_reading_;
   std::chrono::nanoseconds last_check_;

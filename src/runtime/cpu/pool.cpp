@@ -1,6 +1,5 @@
 #include "runtime/cpu/pool.hpp"
 
-#include <immintrin.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -17,6 +16,7 @@
 
 #include "runtime/cpu/executor.hpp"
 #include "system/interruption.hpp"
+#include "system/processor/processor.hpp"
 
 namespace kp::cpu {
 namespace {
@@ -38,7 +38,7 @@ class Signal {
   void wait_while(std::uint32_t seen, const timespec* timeout = nullptr) {
     const auto deadline = std::chrono::steady_clock::now() + spin_time;
     while (value_ == seen && std::chrono::steady_clock::now() < deadline) {
-      _mm_pause();
+      processor::pause();
     }
     while (value_ == seen) {
       ++sleepers_;

@@ -1,5 +1,6 @@
 #include "runtime/cpu/processor.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <string>
@@ -8,11 +9,24 @@
 
 #include "runtime/cpu/executor.hpp"
 #include "system/parallel.hpp"
+#include "system/processor/processor.hpp"
 
 namespace kp::cpu {
 namespace {
 
-constexpr std::array<std::string_view, 3> instruction_set_names = {"baseline", "avx2", "avx512"};
+struct InstructionSetRow {
+  std::string_view name;
+  abi::InstructionSet below;  ///< A processor that has the set has this one too.
+};
+
+/// In the order of abi::InstructionSet.
+constexpr InstructionSetRow instruction_sets[] = {
+    {"baseline", abi::InstructionSet::baseline},
+    {"avx2", abi::InstructionSet::baseline},
+    {"avx512", abi::InstructionSet::avx2},
+    {"neon", abi::InstructionSet::baseline},
+};
+
 constexpr unsigned max_threads = 4096;
 
 std::string_view setting(const char* name) {
@@ -21,30 +35,26 @@ std::string_view setting(const char* name) {
 }
 
 abi::InstructionSet best_instruction_set() {
-  __builtin_cpu_init();
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-      !__builtin_cpu_supports("bmi2")) {
-    return abi::InstructionSet::baseline;
-  }
-  if (!__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512bw") ||
-      !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512cd")) {
-    return abi::InstructionSet::avx2;
-  }
-  return abi::InstructionSet::avx512;
+  const auto* row =
+      std::ranges::find(instruction_sets, processor::best_simd_set(), &InstructionSetRow::name);
+  return static_cast<abi::InstructionSet>(row - instruction_sets);
 }
 
 abi::InstructionSet choose_instruction_set() {
-  const abi::InstructionSet best = best_instruction_set();
   const std::string_view wanted = setting("KERNELPACK_CPU_ISA");
-  if (wanted.empty()) {
-    return best;
-  }
   std::string available;
-  for (std::size_t level = 0; level <= static_cast<std::size_t>(best); ++level) {
-    if (instruction_set_names[level] == wanted) {
-      return static_cast<abi::InstructionSet>(level);
+  for (abi::InstructionSet set = best_instruction_set();;) {
+    const InstructionSetRow& row = instruction_sets[static_cast<std::size_t>(set)];
+    if (wanted.empty() || wanted == row.name) {
+      return set;
     }
-    available += (level == 0 ? "" : ", ") + std::string(instruction_set_names[level]);
+
+    available.insert(0, row.name);
+    if (set == abi::InstructionSet::baseline) {
+      break;
+    }
+    available.insert(0, ", ");
+    set = row.below;
   }
   throw Error(ErrorKind::invalid_argument, "KERNELPACK_CPU_ISA is '" + std::string(wanted) +
                                                "', but this processor has: " + available);
@@ -73,7 +83,7 @@ abi::InstructionSet instruction_set() {
 }
 
 std::string_view instruction_set_name() {
-  return instruction_set_names[static_cast<std::size_t>(instruction_set())];
+  return instruction_sets[static_cast<std::size_t>(instruction_set())].name;
 }
 
 unsigned thread_count() {

@@ -35,7 +35,8 @@ void Task::start(void (*body)(Task&), unsigned color) {
     task.body_(task);
     task.wait(Wait::finished);
   };
-  fiber_.prepare(local_begin + stack_bytes - color * color_step % page, run, this);
+  const std::size_t usable_bytes = stack_bytes - color * color_step % page;
+  fiber_.prepare(local_begin + usable_bytes, usable_bytes, run, this);
 }
 
 std::uint32_t Task::resume_tracked() {

@@ -2,39 +2,41 @@
 // in the elements where it holds.
 #include "runtime/cpu/races/sweep.hpp"
 
-#include <immintrin.h>
-
 #include <algorithm>
 
-#define KP_AVX2 [[gnu::target("avx2"), gnu::always_inline]] inline
+#include "system/processor/processor.hpp"
+
+#define KP_SIMD_INLINE [[KP_SIMD]] [[gnu::always_inline]] inline
 
 namespace kp::cpu::races {
 namespace {
 
 using Stamps [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = Stamp;
+/// AVX2 can shift only these to the right.
+using Offsets [[gnu::vector_size(32)]] = std::uint64_t;
 constexpr unsigned cells_at_once = sizeof(Stamps) / sizeof(Stamp);
 
-KP_AVX2 Stamps& four(Stamp& first) {
+KP_SIMD_INLINE Stamps& four(Stamp& first) {
   return *reinterpret_cast<Stamps*>(&first);
 }
 
-KP_AVX2 bool all(Stamps conditions) {
-  return _mm256_movemask_pd(reinterpret_cast<__m256d>(conditions)) == 0b1111;
+KP_SIMD_INLINE bool all(Stamps conditions) {
+  return processor::all_set(conditions);
 }
 
-KP_AVX2 Stamps settles(const Horizon& horizon, Stamps earlier, Stamps current) {
+KP_SIMD_INLINE Stamps settles(const Horizon& horizon, Stamps earlier, Stamps current) {
   const Stamps differing = earlier ^ current;
   const Stamps in_block = (earlier < horizon.barrier) | ((differing & thread_bits) == 0) |
                           ((earlier < horizon.warp_sync) & ((differing & warp_bits) == 0));
   return (earlier < horizon.floor) | (in_block & ~(earlier < horizon.own));
 }
 
-KP_AVX2 Stamps distance(const Horizon& horizon, Stamps earlier, Stamps current) {
+KP_SIMD_INLINE Stamps distance(const Horizon& horizon, Stamps earlier, Stamps current) {
   const Stamps in_one_warp = ((earlier ^ current) & warp_bits) == 0;
   return (2 + in_one_warp + ((earlier < horizon.own) & 2)) & ~settles(horizon, earlier, current);
 }
 
-KP_AVX2 bool is_settled(const Horizon& horizon, Cell cell, Slot slot, Stamps current) {
+KP_SIMD_INLINE bool is_settled(const Horizon& horizon, Cell cell, Slot slot, Stamps current) {
   const Stamps latest = four(cell.latest(slot));
   const Stamps is_old = latest < horizon.floor;
   if (all(is_old)) {
@@ -45,7 +47,7 @@ KP_AVX2 bool is_settled(const Horizon& horizon, Cell cell, Slot slot, Stamps cur
          (all(is_alone) || all(is_alone | settles(horizon, four(cell.second(slot)), current)));
 }
 
-KP_AVX2 void remember_reads(const Horizon& horizon, Cell cell, Stamps current) {
+KP_SIMD_INLINE void remember_reads(const Horizon& horizon, Cell cell, Stamps current) {
   Stamps& latest = four(cell.latest(Slot::read));
   if (is_settled(horizon, cell, Slot::read, current)) {
     latest = current;
@@ -61,10 +63,10 @@ KP_AVX2 void remember_reads(const Horizon& horizon, Cell cell, Stamps current) {
 
 /// Returns the address at which it stopped.
 template <bool Writes>
-[[gnu::target("avx2")]] Address sweep_range(Shadow& shadow, const GroupAccess& access,
-                                            const Horizon horizon, Address address, Address end) {
+[[KP_SIMD]] Address sweep_range(Shadow& shadow, const GroupAccess& access, const Horizon horizon,
+                                Address address, Address end) {
   const Stamp lane_zero = shadow.now + access.site.number * one_site + access.first_thread;
-  const __m128i lane_shift = _mm_cvtsi32_si128(std::countr_zero(access.bytes));
+  const std::uint64_t lane_shift = std::countr_zero(access.bytes);
 
   while (address < end) {
     // As far as the cells are in one row.
@@ -76,14 +78,12 @@ template <bool Writes>
 
     const Address step = cells_at_once << page.shift;
     const Address stop = std::min(end, (address | ((Cell::row << page.shift) - 1)) + 1);
-    Stamps offsets =
-        (Stamps{0, 1, 2, 3} << page.shift) + static_cast<Stamp>(address - access.to.first);
+    Offsets offsets = (Offsets{0, 1, 2, 3} << page.shift) + (address - access.to.first);
 
     for (Stamp* column = &page.cell(address).latest(Slot::plain_write); address + step <= stop;
-         address += step, offsets += static_cast<Stamp>(step), column += cells_at_once) {
+         address += step, offsets += step, column += cells_at_once) {
       const Cell cell(column);
-      const Stamps current = lane_zero + reinterpret_cast<Stamps>(_mm256_srl_epi64(
-                                             reinterpret_cast<__m256i>(offsets), lane_shift));
+      const Stamps current = lane_zero + reinterpret_cast<Stamps>(offsets >> lane_shift);
       if ((has_writes && !is_settled(horizon, cell, Slot::plain_write, current)) ||
           (has_strong_writes && !is_settled(horizon, cell, Slot::strong_write, current)) ||
           (Writes && has_reads && !is_settled(horizon, cell, Slot::read, current))) {
@@ -117,4 +117,4 @@ std::uint32_t sweep(Shadow& shadow, const GroupAccess& access, const Horizon& ho
 
 }  // namespace kp::cpu::races
 
-#undef KP_AVX2
+#undef KP_SIMD_INLINE

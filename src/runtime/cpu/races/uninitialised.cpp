@@ -8,7 +8,7 @@ namespace kp::cpu::races {
 void UninitialisedBytes::reset(Address shared, std::size_t bytes) {
   shared_ = shared;
   states_.assign(bytes, lacks_value);
-  states_.resize(bytes + sizeof(__m128i), has_value);
+  states_.resize(bytes + sizeof(processor::Bytes16), has_value);
   if (!origins_of_bytes_.empty()) {
     origins_of_bytes_.clear();
     origins_of_reads_.clear();

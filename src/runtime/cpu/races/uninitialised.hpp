@@ -5,14 +5,14 @@
 // memory again, those bytes have no value either.
 #pragma once
 
-#include <emmintrin.h>
-
 #include <cstdint>
+#include <cstring>
 #include <unordered_map>
 #include <vector>
 
 #include "runtime/cpu/lanes.hpp"
 #include "runtime/cpu/races/access.hpp"
+#include "system/processor/processor.hpp"
 
 namespace kp::cpu::races {
 
@@ -62,12 +62,14 @@ class UninitialisedBytes {
 
   /// It looks at whole vectors, and so may say no because of a byte just past `last`.
   static bool has_values(const std::uint8_t* first, const std::uint8_t* last) {
-    __m128i seen = _mm_setzero_si128();
+    processor::Bytes16 seen = {};
 #pragma GCC unroll 1
     for (; first <= last; first += sizeof seen) {
-      seen = _mm_or_si128(seen, _mm_loadu_si128(reinterpret_cast<const __m128i*>(first)));
+      processor::Bytes16 states;
+      std::memcpy(&states, first, sizeof states);
+      seen |= states;
     }
-    return _mm_movemask_epi8(_mm_cmpeq_epi8(seen, _mm_setzero_si128())) == 0xffff;
+    return processor::is_zero(seen);
   }
 
   std::uint32_t read(const GroupAccess& access);

@@ -1,4 +1,5 @@
-#include "system/instruction_sets.hpp"
+// The extensions of an x86-64 processor, by GCC's names.
+#ifdef __x86_64__
 
 #include <cpuid.h>
 
@@ -6,7 +7,9 @@
 #include <array>
 #include <cstdint>
 
-namespace kp {
+#include "system/processor/processor.hpp"
+
+namespace kp::processor {
 namespace {
 
 enum Register { eax, ebx, ecx, edx };
@@ -96,4 +99,6 @@ const std::vector<std::string>& native_instruction_sets() {
   return names;
 }
 
-}  // namespace kp
+}  // namespace kp::processor
+
+#endif
