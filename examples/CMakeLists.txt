@@ -1,2 +1,3 @@
 add_subdirectory(galaxy)
 add_subdirectory(device_launch)
+add_subdirectory(c)

@@ -21,6 +21,7 @@ LAYERS = [
     "nvcc",
     "record",
     "array",
+    "c_api",
     "cli",
 ]
 PROGRAMS = ("cpu_compiler", "cli")  # Nothing else can link with these.

@@ -25,13 +25,14 @@ class LoadedKernel {
   const DeviceFunction& function() const { return *function_; }
 
   void launch(const LaunchConfig& config, std::span<const Argument> arguments) const;
+  /// The first step of a launch, for a caller that converts the arguments itself.
+  void check_config(const LaunchConfig& config) const;
   /// Throws what a launch would for `config`, and launches nothing.
   void require_runnable(const LaunchConfig& config) const;
   Occupancy occupancy(LaunchConfig config) const;
   BlockSuggestion suggest_block(BlockNeeds needs) const;
 
  private:
-  void check_config(const LaunchConfig& config) const;
   void check_cluster(const LaunchConfig& config) const;
   void launch_using(const LaunchConfig& config, std::span<const Argument> arguments,
                     std::byte* storage, void** values) const;

@@ -39,6 +39,7 @@ class VariantChooser {
 
   const VariantList& list() const { return list_; }
   Device device() const { return device_; }
+  const LoadedKernel& default_kernel() const { return *default_kernel_; }
   const KernelInfo& info() const { return default_kernel_->info(); }
   Kernel kernel(std::size_t variant) const;
   std::string code_digest() const;
