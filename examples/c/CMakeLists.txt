@@ -6,7 +6,8 @@ if(PROJECT_IS_TOP_LEVEL)
   find_package(kernelpack REQUIRED COMPONENTS c)
 endif()
 
-kernelpack_add_pack(saxpy_pack OUTPUT saxpy.kpk SOURCES saxpy.cu TARGETS compute_75 cpu)
+kernelpack_add_pack(saxpy_pack OUTPUT saxpy.kpk SOURCES saxpy.cu
+  TARGETS compute_75 ${KERNELPACK_CPU_TARGET})
 
 add_executable(saxpy_in_c main.c)
 target_link_libraries(saxpy_in_c PRIVATE kernelpack::c)

@@ -2,7 +2,7 @@
 
 add_library(kernelpack_c SHARED
   arguments.cpp boundary.cpp devices.cpp direct_arguments.cpp kernels.cpp launches.cpp memory.cpp
-  packs.cpp parameters.cpp replay.cpp variables.cpp)
+  packs.cpp parameters.cpp replay.cpp value_list.cpp variables.cpp)
 add_library(kernelpack::c ALIAS kernelpack_c)
 target_link_libraries(kernelpack_c PRIVATE kernelpack_record kernelpack_runtime)
 target_include_directories(kernelpack_c PUBLIC

@@ -23,25 +23,9 @@ constexpr const char* field_names[] = {
     "scalar_type", "flags", "integer", "unsigned_integer", "real",  "memory", "address",
     "size",        "count", "shape",   "strides",          "items", "name"};
 
-struct ArgumentKind {
-  const char* name;
-  unsigned fields;
-};
-
-constexpr unsigned layout_fields = field::count | field::shape | field::strides;
-
-/// From KP_ARGUMENT_NULL on.
-constexpr ArgumentKind argument_kinds[] = {
-    {"NULL", 0},
-    {"INTEGER", field::integer | field::scalar_type},
-    {"UNSIGNED", field::unsigned_integer | field::scalar_type},
-    {"REAL", field::real | field::scalar_type},
-    {"MEMORY", field::memory | field::of_elements},
-    {"POINTER", field::address | field::of_elements},
-    {"VIEW", field::memory | field::address | field::of_elements | layout_fields},
-    {"BYTES", field::address | field::size | field::scalar_type},
-    {"LIST", field::items | field::count},
-    {"MEMBERS", field::items | field::count}};
+/// By their numbers.
+constexpr const char* kind_names[] = {"",        "NULL", "INTEGER", "UNSIGNED", "REAL",   "MEMORY",
+                                      "POINTER", "VIEW", "BYTES",   "LIST",     "MEMBERS"};
 
 /// Whether the elements of an array are the items of KP_ARGUMENT_MEMBERS.
 enum class Named : bool { no, yes };
@@ -55,7 +39,7 @@ void check_stride(const kp_argument& element, std::uint32_t stride) {
 }
 
 void check_fields(const kp_argument& argument, Named named) {
-  if (argument.kind < KP_ARGUMENT_NULL || argument.kind > std::size(argument_kinds)) {
+  if (argument.kind < KP_ARGUMENT_NULL || argument.kind > KP_ARGUMENT_MEMBERS) {
     fail(ErrorKind::invalid_argument, "`kind` is {}, which is no kp_argument_kind.", argument.kind);
   }
   if (argument.scalar_type > KP_SCALAR_COMPLEX128) {
@@ -65,15 +49,14 @@ void check_fields(const kp_argument& argument, Named named) {
   check_flags(argument.flags, KP_ARGUMENT_READ_ONLY, "flags");
 
   // A number in the wrong field would otherwise be launched as zero.
-  const ArgumentKind& kind = argument_kinds[argument.kind - KP_ARGUMENT_NULL];
-  const unsigned read = kind.fields | (named == Named::yes ? field::name : 0U);
+  const unsigned read = fields_of_kind[argument.kind] | (named == Named::yes ? field::name : 0U);
   if (sets_only(argument, read)) {
     return;
   }
   for (unsigned bit = 0; bit < std::size(field_names); ++bit) {
     if (!sets_only(argument, read | ~(1U << bit))) {
       fail(ErrorKind::invalid_argument, "`{}` is set, but this KP_ARGUMENT_{} does not read it.",
-           field_names[bit], kind.name);
+           field_names[bit], kind_names[argument.kind]);
     }
   }
 }
@@ -84,15 +67,15 @@ ScalarType scalar_of(const kp_argument& argument) {
 
 Argument::Pointer read_pointer(const kp_argument& argument) {
   const ScalarType scalar = scalar_of(argument);
-  if (scalar != ScalarType::none && argument.size != 0 && argument.size != size_of(scalar)) {
+  const std::size_t element_size = scalar != ScalarType::none ? size_of(scalar) : argument.size;
+  if (argument.size != 0 && argument.size != element_size) {
     fail(ErrorKind::invalid_argument, "`size` is {}, but one element of {} has {}.", argument.size,
-         name_of(scalar), counted(size_of(scalar), "byte"));
+         name_of(scalar), counted(element_size, "byte"));
   }
-  Argument::Pointer pointer{
-      .address = argument.address,
-      .element_type = scalar,
-      .element_size = scalar != ScalarType::none ? size_of(scalar) : argument.size,
-      .read_only = (argument.flags & KP_ARGUMENT_READ_ONLY) != 0};
+  Argument::Pointer pointer{.address = argument.address,
+                            .element_type = scalar,
+                            .element_size = element_size,
+                            .read_only = (argument.flags & KP_ARGUMENT_READ_ONLY) != 0};
 
   if (argument.kind == KP_ARGUMENT_MEMORY || argument.memory != nullptr) {
     const Memory& memory = checked(argument.memory, "memory").memory;
@@ -226,6 +209,7 @@ class ArgumentReader {
  private:
   Value read_members(const kp_argument& argument) {
     Value::Fields fields;
+    fields.reserve(std::min(argument.count, items_left_));
     for_each(argument.items, argument.count, "items", Named::yes, [&](const kp_argument& item) {
       fields.push_back({not_null(item.name, "name"), read_value(item)});
     });

@@ -28,6 +28,7 @@ enum : unsigned {
   items = 1 << 11,
   name = 1 << 12,
   of_elements = scalar_type | size | flags,
+  of_layout = count | shape | strides,
 };
 }  // namespace field
 
@@ -49,6 +50,27 @@ enum : unsigned {
           stray(field::count, argument.count) | stray(field::shape, argument.shape) |
           stray(field::strides, argument.strides) | stray(field::items, argument.items) |
           stray(field::name, argument.name)) == 0;
+}
+
+/// The fields that each kind reads, by its number.
+inline constexpr unsigned fields_of_kind[] = {
+    0,
+    0,                                                                       // NULL
+    field::integer | field::scalar_type,                                     // INTEGER
+    field::unsigned_integer | field::scalar_type,                            // UNSIGNED
+    field::real | field::scalar_type,                                        // REAL
+    field::memory | field::of_elements,                                      // MEMORY
+    field::address | field::of_elements,                                     // POINTER
+    field::memory | field::address | field::of_elements | field::of_layout,  // VIEW
+    field::address | field::size | field::scalar_type,                       // BYTES
+    field::items | field::count,                                             // LIST
+    field::items | field::count};                                            // MEMBERS
+
+/// Whether an argument of `kind` has nothing in a field that is not read, where it would be lost.
+/// Its name is for its array to check.
+template <kp_argument_kind kind>
+bool is_tidy(const kp_argument& argument) {
+  return sets_only(argument, fields_of_kind[kind] | field::name);
 }
 
 /// For Warp, Numba and variables. `name` is that of the array in the header, for messages.

@@ -42,9 +42,11 @@ class DirectArguments {
     }
     const Rule* rules = rules_.data();
     for (std::size_t i = 0; i < count; ++i) {
-      const void* value = arguments[i].struct_size == sizeof(kp_argument)
-                              ? take_one(arguments[i], rules[i], values.room.data())
-                              : nullptr;
+      const kp_argument& argument = arguments[i];
+      if (argument.struct_size != sizeof argument || argument.name != nullptr) {
+        return false;
+      }
+      const void* value = take_one(argument, rules[i], values.room.data());
       if (value == nullptr) {
         return false;
       }
@@ -68,12 +70,19 @@ class DirectArguments {
     std::uint64_t greatest_integer = 0;
     std::uintptr_t misaligned_bits = 0;
     std::uint64_t struct_elements = 0;  ///< A `size` that elements of no type may have.
-    std::uint64_t struct_size = 0;      ///< Of a struct by value; 0 if it is not one.
     std::optional<Device> memory_device;
+    bool takes_bytes = false;
+
     std::size_t offset = 0;  ///< Of its bytes in `Values::room`.
+    std::size_t size = 0;
+    std::string name;         ///< Of a member.
+    std::vector<Rule> parts;  ///< A struct's members, or an array's elements.
   };
 
-  static Rule rule_for(const Parameter& parameter, Device device, bool needs_extents);
+  /// `memory_device` is absent if `memory` is not to be taken.
+  static Rule rule_for(const Parameter& type, std::size_t offset,
+                       std::optional<Device> memory_device);
+  static void learn_numbers_and_pointers(const Parameter& type, Rule& rule);
 
   static bool has_type(Types types, const kp_argument& argument) {
     return argument.scalar_type <= KP_SCALAR_COMPLEX128 && (types >> argument.scalar_type & 1) != 0;
@@ -103,6 +112,9 @@ class DirectArguments {
         return takes_pointer(argument, rule) ? &argument.address : nullptr;
       case KP_ARGUMENT_BYTES:
         return take_bytes(argument, rule, room);
+      case KP_ARGUMENT_LIST:
+      case KP_ARGUMENT_MEMBERS:
+        return take_parts(argument, rule, room);
       default:
         return nullptr;
     }
@@ -112,23 +124,21 @@ class DirectArguments {
     const std::int64_t value = argument.integer;
     const bool fits = value < 0 ? value >= rule.least_integer
                                 : static_cast<std::uint64_t>(value) <= rule.greatest_integer;
-    return fits && has_type(rule.integer_types, argument) &&
-           sets_only(argument, field::integer | field::scalar_type);
+    return fits && has_type(rule.integer_types, argument) && is_tidy<KP_ARGUMENT_INTEGER>(argument);
   }
 
   static bool takes_unsigned(const kp_argument& argument, const Rule& rule) {
     return argument.unsigned_integer <= rule.greatest_integer &&
-           has_type(rule.integer_types, argument) &&
-           sets_only(argument, field::unsigned_integer | field::scalar_type);
+           has_type(rule.integer_types, argument) && is_tidy<KP_ARGUMENT_UNSIGNED>(argument);
   }
 
   static bool takes_pointer(const kp_argument& argument, const Rule& rule) {
     return points_rightly(argument, rule, argument.address) &&
-           sets_only(argument, field::address | field::of_elements);
+           is_tidy<KP_ARGUMENT_POINTER>(argument);
   }
 
   static const void* take_real(const kp_argument& argument, const Rule& rule, std::byte* room) {
-    if (!sets_only(argument, field::real | field::scalar_type)) {
+    if (!is_tidy<KP_ARGUMENT_REAL>(argument)) {
       return nullptr;
     }
     if (!has_type(rule.float_types, argument)) {
@@ -140,8 +150,9 @@ class DirectArguments {
     return overflows ? nullptr : std::memcpy(room + rule.offset, &rounded, sizeof rounded);
   }
 
-  static const void* take_memory(const kp_argument& argument, const Rule& rule, std::byte* room) {
-    if (!is_handle(argument.memory) || !sets_only(argument, field::memory | field::of_elements)) {
+  [[gnu::always_inline]] static const void* take_memory(const kp_argument& argument,
+                                                        const Rule& rule, std::byte* room) {
+    if (!is_handle(argument.memory) || !is_tidy<KP_ARGUMENT_MEMORY>(argument)) {
       return nullptr;
     }
 
@@ -155,12 +166,14 @@ class DirectArguments {
 
   /// A struct is copied, since a kernel on the CPU may be given a pointer to it too.
   static const void* take_bytes(const kp_argument& argument, const Rule& rule, std::byte* room) {
-    if (argument.size != rule.struct_size || argument.size == 0 || argument.address == nullptr ||
-        !sets_only(argument, field::address | field::size)) {
+    if (!rule.takes_bytes || argument.size != rule.size || argument.address == nullptr ||
+        argument.scalar_type != KP_SCALAR_NONE || !is_tidy<KP_ARGUMENT_BYTES>(argument)) {
       return nullptr;
     }
     return std::memcpy(room + rule.offset, argument.address, argument.size);
   }
+
+  static const void* take_parts(const kp_argument& argument, const Rule& rule, std::byte* room);
 
   std::vector<Rule> rules_;
 };

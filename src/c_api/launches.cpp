@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "c_api/kernels.hpp"
+#include "c_api/value_list.hpp"
 #include "runtime/tuning/chooser.hpp"
 #include "system/text.hpp"
 
@@ -102,7 +103,7 @@ WarpLaunch read_config(const kp_warp_config* theirs) {
   check_extents(given->dim, given->dimensions, "dim");
 
   WarpLaunch launch{.stream = optional_stream(given->stream)};
-  launch.dim.extents.assign(given->dim, given->dim + given->dimensions);
+  launch.dim.extents = std::vector(given->dim, given->dim + given->dimensions);
   if (given->flags != 0) {
     launch.tiled = given->flags == KP_WARP_TILED;
   }
@@ -120,12 +121,18 @@ WarpLaunch read_config(const kp_warp_config* theirs) {
   return {.size = {given->size[0], extent(1), extent(2)}, .stream = optional_stream(given->stream)};
 }
 
+void launch_directly(const detail::LoadedKernel& kernel, const LaunchConfig& config,
+                     DirectArguments::Values& values) {
+  kernel.check_config(config);
+  kernel.function().launch({config, values.addresses.data()});
+}
+
 /// Whatever `DirectArguments` does not take. It stands apart to keep the usual launch's frame
 /// small.
 [[gnu::noinline]] void convert_and_launch(const kp_kernel* kernel, const LaunchConfig& config,
                                           const kp_argument* arguments, std::uint64_t count) {
   if (const auto* numba = std::get_if<NumbaKernel>(&kernel->kernel)) {
-    numba->launch_with(config, read_values(arguments, count, "arguments"));
+    numba->launch_with(config, ValueList(arguments, count).get());
   } else {
     kernel_as<CudaKernel>(kernel)->launch(config, ArgumentList(arguments, count).get());
   }
@@ -146,8 +153,7 @@ kp_status kp_kernel_launch(const kp_kernel* kernel, const kp_launch_config* conf
 
     DirectArguments::Values values;
     if (cuda != nullptr && kernel->direct.take(arguments, count, values)) [[likely]] {
-      (*cuda)->check_config(launch);
-      (*cuda)->function().launch({launch, values.addresses.data()});
+      launch_directly(**cuda, launch, values);
     } else {
       convert_and_launch(kernel, launch, arguments, count);
     }
@@ -172,7 +178,7 @@ kp_status kp_kernel_launch_warp(const kp_kernel* kernel, const kp_warp_config* c
                                 const kp_argument* arguments, uint64_t count, kp_error** error) {
   return guarded(error, [&] {
     const auto& warp = kernel_as<WarpKernel>(kernel);
-    warp.launch_with(read_config(config), read_values(arguments, count, "arguments"));
+    warp.launch_with(read_config(config), ValueList(arguments, count).get());
   });
 }
 
@@ -199,10 +205,13 @@ kp_status kp_kernel_launch_tuned(const kp_kernel* kernel, const kp_tuned_config*
       return;
     }
 
-    LaunchConfig planned = plan->config;
-    planned.stream = launch.stream;
-    plan->kernel->check_config(planned);
-    plan->kernel->function().launch({planned, values.addresses.data()});
+    if (!launch.stream) {
+      launch_directly(*plan->kernel, plan->config, values);
+      return;
+    }
+    LaunchConfig on_stream = plan->config;
+    on_stream.stream = launch.stream;
+    launch_directly(*plan->kernel, on_stream, values);
   });
 }
 

@@ -197,6 +197,10 @@ int cuCtxCreate_v2(Id* context, unsigned /*flags*/, int gpu) {
 }
 
 int cuCtxGetCurrent(Id* context) {
+  if (ignores_launches) {
+    *context = context_of_thread;
+    return success;
+  }
   return call(__func__, [&] { *context = context_of_thread; });
 }
 
@@ -252,6 +256,10 @@ void fake_set_link_output(const char* cubin, std::size_t size) {
 
 const char* fake_take_trace() {
   return give_text(kp::join(std::exchange(calls().trace, {}), "; "));
+}
+
+void fake_ignore_launches() {
+  ignores_launches = true;
 }
 
 void fake_echo_trace() {

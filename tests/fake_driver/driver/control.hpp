@@ -28,6 +28,9 @@ void fake_fail(const char* function, int result, int count);
 void fake_refuse_images(int cubin_result, int ptx_result);
 /// The cubin that each link gives. With none, a link fails.
 void fake_set_link_output(const char* cubin, std::size_t size);
+/// From now on, the calls that a plain launch makes return at once, so that a benchmark sees only
+/// what their caller costs.
+void fake_ignore_launches();
 
 /// The calls that ordered, loaded or freed something since the last time: "launch on 3; unload".
 const char* fake_take_trace();

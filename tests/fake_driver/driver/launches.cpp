@@ -203,6 +203,9 @@ int cuFuncSetAttribute(Id handle, int attribute, int value) {
 int cuLaunchKernel(Id function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                    unsigned block_y, unsigned block_z, unsigned shared_bytes, Id stream,
                    void** values, void** /*extra*/) {
+  if (ignores_launches) {
+    return success;
+  }
   return call(__func__, [&] {
     launch(function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, stream,
            values, /*is_cooperative=*/false);

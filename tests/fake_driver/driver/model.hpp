@@ -144,6 +144,9 @@ struct State {
 };
 
 State& state();
+/// See `fake_ignore_launches`. It is read with no lock.
+inline bool ignores_launches = false;
+
 Id new_id();
 
 /// Runs the body of one of the API's functions, under the lock. The body may throw a `Result`.

@@ -315,6 +315,10 @@ int cuStreamEndCapture(Id handle, Id* graph_handle) {
 }
 
 int cuStreamIsCapturing(Id stream, int* status) {
+  if (ignores_launches) {
+    *status = 0;
+    return success;
+  }
   return call(__func__, [&] { capture_status(stream, status, nullptr); });
 }
 
