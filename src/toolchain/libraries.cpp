@@ -142,6 +142,9 @@ NvrtcOutcome Nvrtc::run(NvrtcInput input) const {
   if (version() >= 129 && std::ranges::none_of(input.flags, stops_cache)) {
     input.flags.emplace_back("--no-cache");
   }
+  if (input.makes_char_signed && processor::own.has_unsigned_char) {
+    input.flags.emplace_back("-Xcudafe=--signed_chars");
+  }
 
   std::optional<FileWatch> watch;
   if (input.watcher != nullptr) {

@@ -56,6 +56,8 @@ struct NvrtcInput {
   std::vector<std::string> flags;
   FileWatcher* watcher = nullptr;  ///< Sees the headers on disk that are looked for.
   FlowCallback flow;
+  /// NVRTC's `char` is the host's, but a pack's kernels must not depend on where they were built.
+  bool makes_char_signed = true;
 };
 
 struct NvrtcOutcome {

@@ -134,6 +134,11 @@ NvccPlan::NvccPlan(const NvccTools& tools, std::span<const std::string> flags)
         "{} --dryrun does not show its stages, so kernelpack cannot drive it. Use another toolkit.",
         tools.program.string());
   }
+  // For an Arm host. A pack's kernels must not depend on where they were built.
+  if (std::erase(compile.words, "--unsigned_chars") != 0) {
+    preprocess.words.emplace_back("-fsigned-char");
+  }
+
   version_ = 10 * macro_value(preprocess, "-D__CUDACC_VER_MAJOR__=") +
              macro_value(preprocess, "-D__CUDACC_VER_MINOR__=");
   require_recent(ToolkitPart::nvcc, tools.program, version_);

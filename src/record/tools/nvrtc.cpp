@@ -35,7 +35,8 @@ NvrtcInput nvrtc_input(const Call& call) {
   NvrtcInput input{.source = call.inputs.at(0).content,
                    .name = call.name,
                    .name_expressions = call.expressions,
-                   .flags = words_of(options)};
+                   .flags = words_of(options),
+                   .makes_char_signed = false};
   for (const Input& header : std::span(call.inputs).subspan(1)) {
     input.header_names.push_back(header.name);
     input.header_texts.push_back(header.content);

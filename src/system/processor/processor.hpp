@@ -31,12 +31,13 @@ struct Family {
   std::uint16_t elf_machine;
   const char* multiarch;        ///< Debian's folder in lib/.
   const char* toolkit_targets;  ///< A CUDA toolkit's folders in targets/, separated by spaces.
+  bool has_unsigned_char;       ///< NVIDIA's compilers give kernels the `char` of their host.
 };
 
 // Servers' toolkits are for `sbsa`, and Jetson's for `aarch64`.
 inline constexpr Family families[] = {
-    {"x86_64", 62, "x86_64-linux-gnu", "x86_64-linux"},
-    {"aarch64", 183, "aarch64-linux-gnu", "sbsa-linux aarch64-linux"},
+    {"x86_64", 62, "x86_64-linux-gnu", "x86_64-linux", false},
+    {"aarch64", 183, "aarch64-linux-gnu", "sbsa-linux aarch64-linux", true},
 };
 
 inline constexpr const Family& own = families[own_row];
