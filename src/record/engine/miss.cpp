@@ -39,6 +39,9 @@ std::string list_differences(const Call& call, const Identity& now, const Manife
   if (recorded.options != now.options) {
     differences.push_back(compare_lists("options", now.options, recorded.options));
   }
+  if (recorded.options == now.options && recorded.processor != now.processor) {
+    differences.push_back("it was made " + describe_other_processor(recorded.processor));
+  }
   if (recorded.expressions != now.expressions) {
     differences.push_back(compare_lists("name expressions", now.expressions, recorded.expressions));
   }

@@ -240,6 +240,10 @@ class Rebuild {
       tool.retarget(source.call, job.target);
     }
     const Identity identity = replace_link_inputs(source.call, job);
+    if (identity.processor != original.identity.processor) {
+      fail(ErrorKind::unsupported, "it has host code, and was recorded {}.",
+           describe_other_processor(original.identity.processor));
+    }
     if (identity.symbols.size() != original.identity.symbols.size()) {
       fail(ErrorKind::link, "its inputs were recorded in different runs. Record them in one.");
     }

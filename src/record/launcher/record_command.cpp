@@ -136,7 +136,8 @@ void build_and_write(const Session& session, const RecordOptions& options,
   write();
 
   std::vector<Target> gpus = options.targets;
-  if (std::erase(gpus, Target::cpu()) != 0 && !report.compiles.empty()) {
+  const auto is_cpu = [](Target target) { return !target.is_gpu(); };
+  if (std::erase_if(gpus, is_cpu) != 0 && !report.compiles.empty()) {
     report.problems.emplace_back(
         "Only Warp's kernels are built for cpu. The other recordings answer NVIDIA's compilers.");
   }

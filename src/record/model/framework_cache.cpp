@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "system/processor/processor.hpp"
 #include "system/text.hpp"
 
 namespace kp::record {
@@ -120,7 +121,8 @@ void FrameworkCache::write(const Parts& files) const {
   for (const bool indexes : {false, true}) {
     for (const auto& [name, portable] : files) {
       const fs::path file = name;
-      if (is_index(file) != indexes) {
+      // A cache's names need not tell one processor's libraries from another's.
+      if (is_index(file) != indexes || processor::foreign_family(portable) != nullptr) {
         continue;
       }
 

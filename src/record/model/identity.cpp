@@ -5,10 +5,14 @@
 
 #include "core/names.hpp"
 #include "record/model/tool.hpp"
+#include "system/processor/processor.hpp"
 #include "system/text.hpp"
 
 namespace kp::record {
 namespace {
+
+constexpr const processor::Family& unmarked_family = processor::families[0];
+static_assert(unmarked_family.name == std::string_view("x86_64"));
 
 /// The last part of the call's name, or nothing if that looks made up for the occasion.
 std::string lasting_name(const Call& call) {
@@ -80,6 +84,15 @@ void hash_sources(const Call& call, const FindProduct& /*find_product*/, Hasher&
   }
 }
 
+std::string processor_mark() {
+  return &processor::own == &unmarked_family ? "" : processor::own.name;
+}
+
+std::string describe_other_processor(const std::string& mark) {
+  return formatted("on {}, and this processor is {}", mark.empty() ? unmarked_family.name : mark,
+                   processor::own.name);
+}
+
 Identity identify(const Call& call, const FindProduct& find_product) {
   const std::vector<Option> options = options_of(call);
   Identity identity{.target = target_of(options),
@@ -101,6 +114,12 @@ Identity identify(const Call& call, const FindProduct& find_product) {
     for (const std::string& item : *list) {
       key.add(item);
     }
+  }
+  if (call.tool().is_of_host || call.tool().makes_host_code(call)) {
+    identity.processor = processor_mark();
+  }
+  if (!identity.processor.empty()) {
+    key.add(identity.processor);
   }
   identity.key = key.finish().hex();
   identity.label = label_for(call, identity);

@@ -36,6 +36,8 @@ struct Identity {
   std::vector<std::string> expressions;
   std::string inputs_digest;
   std::uint64_t input_bytes = 0;
+  /// `processor_mark()`, if the call makes code for the host.
+  std::string processor;
 
   /// Digests of NVVM's lazy modules, which is to say libdevice. A placeholder's is empty.
   /// For a program, those of the libraries that `-l` names. It is empty unless one is static.
@@ -48,6 +50,11 @@ struct Identity {
   /// "saxpy.cu (saxpy) for sm_90".
   std::string description() const { return label + (target ? " for " + target->name() : ""); }
 };
+
+/// What keys say of this processor. It is empty for x86-64, since released keys say nothing.
+std::string processor_mark();
+/// For people: "on aarch64, and this processor is x86_64".
+std::string describe_other_processor(const std::string& mark);
 
 Identity identify(const Call& call, const FindProduct& find_product = {});
 

@@ -86,12 +86,13 @@ std::string encode_manifest(const Manifest& manifest) {
   const auto lowered_names = flat::write_map(builder, manifest.lowered_names);
   const auto searches = flat::write_list(builder, manifest.searches, write_header_search);
   const auto instruction_sets = flat::write_texts(builder, manifest.instruction_sets);
+  const auto processor = flat::write(builder, identity.processor);
   return flat::finish(
       builder, schema::CreateRecordingManifest(
                    builder, manifest_version, compiler, static_cast<std::uint8_t>(manifest.step),
                    key, target, label, options, expressions, inputs_digest, identity.input_bytes,
                    libraries, symbols, origins, lineage, headers, marks, manifest.status,
-                   lowered_names, manifest.alias, searches, instruction_sets));
+                   lowered_names, manifest.alias, searches, instruction_sets, processor));
 }
 
 Manifest decode_manifest(const std::string& bytes) {
@@ -112,6 +113,7 @@ Manifest decode_manifest(const std::string& bytes) {
                    .expressions = read_texts(stored.expressions()),
                    .inputs_digest = flat::text(stored.inputs_digest()),
                    .input_bytes = stored.input_bytes(),
+                   .processor = flat::text(stored.processor()),
                    .libraries = read_texts(stored.libraries()),
                    .symbols = read_texts(stored.symbols()),
                    .origins = read_texts(stored.origins())},

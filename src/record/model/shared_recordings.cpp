@@ -30,7 +30,8 @@ SharedRecording decode_shared(const std::string& bytes) {
 
 Digest shared_key(const Identity& identity) {
   const std::string target = identity.target ? identity.target->name() : "any";
-  return Hasher().add(recording_section).add(identity.key).add(target).finish();
+  // A store must answer as the compiler here would, and NVIDIA's for Arm make `char` unsigned.
+  return Hasher().add(recording_section).add(identity.key).add(target + processor_mark()).finish();
 }
 
 std::vector<SharedRecording> fetch_recordings(const SharedStore& store, const Identity& identity) {

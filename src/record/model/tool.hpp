@@ -58,6 +58,8 @@ struct Tool {
   std::string (*digest_input)(std::string_view content) = content_digest;
   /// Adds what counts of the inputs to the key, and notes in the identity what is compared apart.
   void (*hash_inputs)(const Call&, const FindProduct&, Hasher&, Identity&) = hash_sources;
+  /// Whether a call of a toolkit's program gives code for the host as well as for a GPU.
+  bool (*makes_host_code)(const Call&) = [](const Call&) { return false; };
   /// What comes before a kernel's name in the first input, for the label.
   std::string_view kernel_marker = "__global__";
 

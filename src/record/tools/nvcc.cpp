@@ -14,6 +14,8 @@
 namespace kp::record {
 namespace {
 
+using namespace std::string_view_literals;
+
 /// What nvcc is asked to make.
 struct NvccPhase {
   std::string_view short_name;
@@ -175,6 +177,11 @@ void hash_nvcc_inputs(const Call& call, const FindProduct& find_product, Hasher&
   }
 }
 
+bool nvcc_makes_host_code(const Call& call) {
+  const NvccPhase& phase = nvcc_phase(options_of(call));
+  return !call.inputs.empty() && (phase.linked_file != nullptr || phase.extension == ".o"sv);
+}
+
 /// The call's options that choose the host compiler, or its standard headers.
 std::vector<std::string> host_choices(const std::vector<Option>& options) {
   std::vector<std::string> words;
@@ -239,6 +246,7 @@ constinit const Tool nvcc_tool = {
     .part = ToolkitPart::nvcc,
     .takes_lists = true,
     .hash_inputs = hash_nvcc_inputs,
+    .makes_host_code = nvcc_makes_host_code,
     .search_path = nvcc_search_path,
     .trace_includes = trace_from_files,
     .run = run_real_nvcc,
