@@ -23,6 +23,9 @@ namespace {
 
 /// A number that threads can wait on. They spin first, since launches tend to come in bursts and
 /// waking a sleeper takes longer than a small kernel does.
+///
+/// Here and in `Slot`, each side writes one word and then reads the other's. That needs sequential
+/// consistency: with acquire and release, Arm could let both read the old value.
 class Signal {
  public:
   [[nodiscard]] std::uint32_t value() const { return value_; }

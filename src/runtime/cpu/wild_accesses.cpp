@@ -28,7 +28,7 @@ void on_wild_access(int signal, siginfo_t* details, void* state) {
     return;
   }
 
-  // This is the task's own stack, which is dropped with the signal's frame on it.
+  // The task is never resumed, so the signal's frame is dropped with it.
   std::array<char, 64> message = {};
   std::snprintf(message.data(), message.size(), "illegal access at address %#zx",
                 reinterpret_cast<std::size_t>(details->si_addr));
@@ -44,7 +44,8 @@ void catch_wild_accesses() {
     Task::keep_track();
     struct sigaction action = {};
     action.sa_sigaction = on_wild_access;
-    action.sa_flags = SA_SIGINFO | SA_NODEFER;
+    // Go's runtime ends a program whose handler does not take a thread's stack for signals.
+    action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
     for (const int signal : {SIGSEGV, SIGBUS}) {
       sigaction(signal, &action, &earlier_actions[signal]);
     }
