@@ -1,4 +1,4 @@
-kernelpack_add_pack(saxpy SOURCES saxpy.cu TARGETS sm_80 sm_90 sm_100 sm_120 cpu)
+kernelpack_add_pack(saxpy SOURCES saxpy.cu TARGETS sm_80 sm_90 sm_100 sm_120 ${KERNELPACK_CPU_TARGET})
 
 add_executable(first_result first_result.cpp)
 target_link_libraries(first_result PRIVATE kernelpack::runtime)

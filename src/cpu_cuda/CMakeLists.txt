@@ -8,6 +8,12 @@ add_custom_target(kernelpack_cpu_cuda ALL)
 # These must come before any of NVIDIA's headers that the machine has.
 include_directories(SYSTEM ${PROJECT_SOURCE_DIR}/src/cpu_compiler/include)
 
+# Links objects, and what they need of archives, into one object.
+set(join_objects ${CMAKE_CXX_COMPILER} -r -nostdlib)
+if(CMAKE_CXX_COMPILER_TARGET)
+  list(APPEND join_objects --target=${CMAKE_CXX_COMPILER_TARGET} -fuse-ld=lld)
+endif()
+
 # Makes -lNAME and -lNAME_static stand for the other arguments: archives of that folder by their
 # file names, and libraries as -lOTHER.
 function(kernelpack_toolkit_library name)
@@ -36,7 +42,7 @@ endif()
 set(object ${CMAKE_CURRENT_BINARY_DIR}/cudart.o)
 add_custom_command(
   OUTPUT ${object}
-  COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o ${object}
+  COMMAND ${join_objects} -Wl,--force-group-allocation -o ${object}
           $<TARGET_OBJECTS:kernelpack_cudart_objects> $<TARGET_FILE:kernelpack_runtime>
           $<TARGET_FILE:kernelpack_system> $<TARGET_FILE:kernelpack::sodium>
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=cuda* --keep-global-symbol=__cuda*

@@ -19,7 +19,7 @@ endif()
 set(object ${CMAKE_CURRENT_BINARY_DIR}/cublas.o)
 add_custom_command(
   OUTPUT ${object}
-  COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -Wl,--force-group-allocation,--wrap=getenv -o ${object}
+  COMMAND ${join_objects} -Wl,--force-group-allocation,--wrap=getenv -o ${object}
           $<TARGET_OBJECTS:kernelpack_cublas_objects> ${KERNELPACK_OPENBLAS}
   COMMAND ${CMAKE_OBJCOPY} --strip-unneeded --wildcard --keep-global-symbol=cublas*
           --keep-global-symbol=_Z*cublasGemm* ${object}
