@@ -38,7 +38,7 @@ kernelpack_add_test(runtime_tests
   SOURCES system/file_test.cpp system/parallel_test.cpp system/process_test.cpp
           core/names_test.cpp core/options_test.cpp
           core/target_test.cpp pack/pack_test.cpp runtime/launch_test.cpp runtime/memory_test.cpp
-          runtime/texture_test.cpp
+          runtime/processor_test.cpp runtime/texture_test.cpp
           runtime/tuning_test.cpp
   LIBRARIES runtime_kernels texture_kernels variant_kernels)
 
