@@ -226,7 +226,8 @@ TensorMap& XlaCall::map_of(const Value& array, std::int64_t leaf) {
                                  .l2_promotion = number("l2_promotion"),
                                  .element_strides = list("element_strides"),
                                  .nan_fill = number("nan_fill") != 0,
-                                 .tf32 = number("tf32") != 0};
+                                 .tf32 = number("tf32") != 0,
+                                 .read_only = number("read_only") != 0};
   return tensor_maps_.emplace_front(*view, list("box"), options);
 }
 

@@ -47,9 +47,9 @@ class Callee:
         self.tree = _common_tree(self.name, described.overloads, declared)
         self.leaves = leaves_of(self.tree)
         self.is_flat = self.leaves == self.tree.parts
-        # By the index of the leaf.
+        # The keywords of each TensorMap, by the index of its leaf.
         self.tensor_maps = {
-            index: dict(declared.tensor_maps[leaf.name])
+            index: {**declared.tensor_maps[leaf.name], "read_only": not leaf.written}
             for index, leaf in enumerate(self.leaves)
             if leaf.is_mapped
         }

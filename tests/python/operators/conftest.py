@@ -44,6 +44,15 @@ def hopper_pack(pack_of):
     return pack_of("hopper.cu", "sm_90")
 
 
+@pytest.fixture(params=["to wrap", "to the map"])
+def promise_from(request):
+    """The keywords that wrap `through_maps`, with each way to promise that `from` is only read."""
+    tile = {"box": (8, 32), "swizzle": 128}
+    if request.param == "to wrap":
+        return {"read_only": ["from"], "tensor_maps": {"from": tile, "to": tile}}
+    return {"tensor_maps": {"from": tile | {"read_only": True}, "to": tile}}
+
+
 @pytest.fixture
 def on_hopper(gpu):
     if kp.Device.cuda().target != "sm_90":

@@ -1,5 +1,6 @@
 """`kp.jax.wrap`, under JAX's transformations."""
 
+import re
 import textwrap
 
 import numpy as np
@@ -110,6 +111,25 @@ def test_a_cluster_and_a_bulk_copy(on_hopper, hopper_pack):
     y, same = jax.jit(add_rows[(2, 2), (32, 8)])(x, x * 0, x * 0)
     np.testing.assert_array_equal(same, x)
     np.testing.assert_array_equal(y, x + jnp.arange(16)[:, None] % 8)
+
+
+def test_only_a_read_only_map_may_have_a_ragged_row(on_hopper, hopper_pack, promise_from):
+    kernel = hopper_pack.kernel("through_maps")
+    x = jnp.arange(1, 31, dtype=jnp.float32).reshape(1, 30)
+    out = jnp.zeros((8, 32), jnp.float32)
+
+    _, loaded = kp.jax.wrap(kernel, **promise_from)[1, (32, 8)](x, out, out)
+    np.testing.assert_array_equal(loaded, out.at[:1, :30].set(x))
+
+    with pytest.raises(Exception, match="last axis spans 120 bytes"):
+        jax.block_until_ready(kp.jax.wrap(kernel, **promise_from)[1, (32, 8)](out, x, out))
+
+
+def test_a_call_tells_xla_which_maps_are_read_only(hopper_pack, promise_from):
+    add_rows = kp.jax.wrap(hopper_pack.kernel("through_maps"), **promise_from)
+    x = jnp.zeros((8, 32), jnp.float32)
+    text = jax.jit(add_rows[1, (32, 8)]).lower(x, x, x).as_text()
+    assert re.findall(r"map(\d)_read_only = dense<(\d)>", text) == [("0", "1"), ("1", "0")]
 
 
 def test_a_numba_kernel(gpu, numba_pack):

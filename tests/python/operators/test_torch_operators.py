@@ -269,6 +269,20 @@ def test_a_cluster_and_a_bulk_copy(on_hopper, hopper_pack, run):
     assert x._version == 0
 
 
+def test_only_a_read_only_map_may_have_ragged_rows(on_hopper, hopper_pack, promise_from, run):
+    add_rows = kp.torch.wrap(hopper_pack.kernel("through_maps"), **promise_from)
+
+    def function(x):
+        y, loaded = torch.empty_like(x), torch.empty_like(x)
+        add_rows[1, (32, 8)](x[:, :30], y, loaded)
+        return loaded
+
+    x = torch.rand(8, 32, device="cuda")
+    assert torch.equal(run(function, x), torch.nn.functional.pad(x[:, :30], (0, 2)))
+    with pytest.raises(kp.InvalidArgumentError, match="last axis spans 120 bytes"):
+        add_rows[1, (32, 8)](x, x.clone()[:, :30], x.clone())
+
+
 def test_a_tensor_map_must_be_described(hopper_pack):
     kernel = hopper_pack.kernel("through_maps")
     with pytest.raises(kp.InvalidArgumentError, match="'from' of through_maps is a tensor map"):
