@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "attributes.hpp"
 #include "core/scalar_table.hpp"
 #include "runtime/cuda/foreign_context.hpp"
 
@@ -68,7 +69,7 @@ ScalarType scalar_of_format(std::string_view format, std::size_t size) {
 
 /// What the array's `dtype` calls an 8-bit float, or else "struct".
 std::string_view name_of_bytes(nb::handle array) {
-  const auto name = nb::cast<std::string>(nb::str(nb::getattr(array, "dtype", nb::none())));
+  const auto name = nb::cast<std::string>(nb::str(attribute_or(array, "dtype"_name)));
   const auto* known = std::ranges::find_if(
       eight_bit_floats, [&](const EightBitFloat& format) { return name.ends_with(format.name); });
   return known != std::end(eight_bit_floats) ? known->name : "struct";
@@ -140,59 +141,12 @@ void locate_on_gpu(nb::handle object, const nb::dict& interface, ForeignArray& a
   } else if (!stream.is_none()) {
     array.owner = ArrayOwner::on_stream(own_stream, as_address(stream));
   } else if (nb::cast<int>(interface.get("version", nb::int_(0))) < first_with_streams &&
-             nb::hasattr(object, "__dlpack__")) {
+             has_attribute(object, "__dlpack__"_name)) {
     array.owner = {hidden_stream};
   } else {
     array.owner = {unstated};
   }
 }
-
-/// An attribute that is read at every launch, nearly always from objects of one type. If that type
-/// has a getter for it, this calls the getter without looking it up again.
-class Attribute {
- public:
-  explicit Attribute(const char* name) : name_(interned(name)) {}
-
-  nb::object of(nb::handle object) {
-    if (Py_TYPE(object.ptr()) != type_) [[unlikely]] {
-      return look_up(object);
-    }
-    PyObject* value = getter_->get(object.ptr(), getter_->closure);
-    if (value == nullptr) [[unlikely]] {
-      nb::raise_python_error();
-    }
-    return nb::steal(value);
-  }
-
-  /// For an attribute that is an `int` which fits.
-  std::int64_t number_of(nb::handle object) {
-    const std::int64_t number = PyLong_AsLong(of(object).ptr());
-    if (number == -1 && PyErr_Occurred() != nullptr) [[unlikely]] {
-      nb::raise_python_error();
-    }
-    return number;
-  }
-
- private:
-  [[gnu::noinline]] nb::object look_up(nb::handle object) {
-    // This comes first, since it refuses an object that the type's getter is not meant for.
-    nb::object value = nb::getattr(object, name_);
-    if (!searched_) {
-      searched_ = true;
-      nb::object descriptor = nb::getattr(object.type(), name_, nb::none());
-      if (Py_IS_TYPE(descriptor.ptr(), &PyGetSetDescr_Type)) {
-        type_ = reinterpret_cast<PyTypeObject*>(object.type().inc_ref().ptr());
-        getter_ = reinterpret_cast<PyGetSetDescrObject*>(descriptor.release().ptr())->d_getset;
-      }
-    }
-    return value;
-  }
-
-  nb::handle name_;
-  bool searched_ = false;
-  PyTypeObject* type_ = nullptr;
-  const PyGetSetDef* getter_ = nullptr;
-};
 
 /// CuPy's dtypes are NumPy's, of which each plain one exists once.
 void read_cached_dtype(const nb::object& dtype, nb::handle array, Argument::Pointer& pointer) {
@@ -223,7 +177,7 @@ Device cached_gpu(int index) {
 void* current_cupy_stream(int gpu, ArrayScope& scope) {
   static nb::handle get_current;
   static nb::handle null_stream;
-  static Attribute handle("ptr");
+  static Attribute handle("ptr"_name);
   if (!null_stream.is_valid()) [[unlikely]] {
     const nb::module_ cuda = nb::module_::import_("cupy.cuda");
     get_current = nb::getattr(cuda, "get_current_stream").release();
@@ -258,10 +212,10 @@ bool read_buffer(nb::handle object, ArrayScope& scope, ForeignArray& array) {
 }
 
 bool read_array_interface(nb::handle object, ArrayScope& scope, ForeignArray& array) {
-  nb::object found = nb::getattr(object, "__cuda_array_interface__", nb::none());
+  nb::object found = attribute_or(object, "__cuda_array_interface__"_name);
   const bool on_gpu = !found.is_none();
   if (!on_gpu) {
-    found = nb::getattr(object, "__array_interface__", nb::none());
+    found = attribute_or(object, "__array_interface__"_name);
   }
   if (!nb::isinstance<nb::dict>(found)) {
     return false;
@@ -287,11 +241,11 @@ bool read_array_interface(nb::handle object, ArrayScope& scope, ForeignArray& ar
 }
 
 bool read_cupy_array(nb::handle object, ArrayScope& scope, ForeignArray& array) {
-  static Attribute data("data");
-  static Attribute address("ptr");
-  static Attribute device_id("device_id");
-  static Attribute dtype("dtype");
-  static Attribute contiguous("_c_contiguous");
+  static Attribute data("data"_name);
+  static Attribute address("ptr"_name);
+  static Attribute device_id("device_id"_name);
+  static Attribute dtype("dtype"_name);
+  static Attribute contiguous("_c_contiguous"_name);
 
   const nb::object memory = data.of(object);
   const int index = std::max<int>(device_id.number_of(memory), 0);

@@ -47,9 +47,4 @@ void set_layout(StridedView& view, std::size_t dimensions, const Extent& extent,
   }
 }
 
-/// An attribute's name, made once.
-inline nb::handle interned(const char* name) {
-  return PyUnicode_InternFromString(name);
-}
-
 }  // namespace kp::python

@@ -22,13 +22,13 @@ struct ConfiguredKernel {
 PyObject* call_configured(PyObject* self, PyObject* const* arguments, std::size_t count,
                           PyObject* keywords) {
   try {
-    if (keywords != nullptr && PyTuple_GET_SIZE(keywords) > 0) {
+    if (keywords != nullptr && Py_SIZE(keywords) > 0) {
       fail(ErrorKind::invalid_argument,
            "A kernel's arguments go by position. Kernel.launch takes the launch's keywords.");
     }
     const auto* configured = reinterpret_cast<ConfiguredKernel*>(self);
     configured->launch(configured->kernel, configured->subscript,
-                       Objects(arguments, PyVectorcall_NARGS(count)));
+                       Objects(arguments, count & ~PY_VECTORCALL_ARGUMENTS_OFFSET));
     Py_RETURN_NONE;
   } catch (...) {
     // Thrown again inside a bound function, it is translated like every other exception.

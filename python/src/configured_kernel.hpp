@@ -10,15 +10,14 @@ using SubscriptedLaunch = void (*)(void* self, nb::handle subscript, Objects arg
 nb::object configure_with(nb::handle owner, void* self, SubscriptedLaunch launch,
                           nb::handle subscript);
 
-/// Lets `object[subscript]` reach `subscript` without nanobind's dispatch, which would cost a fifth
-/// as much as our part of the launch. Call it once the class has its `__getitem__`.
+/// Gives a class its `__getitem__` without nanobind's dispatch, which would cost a fifth as much as
+/// our part of the launch. The method's signature is in stub_patterns.txt.
 template <class Class, nb::object (*subscript)(nb::pointer_and_handle<Class>, nb::handle)>
-void shorten_subscript(const nb::class_<Class>& type) {
-  auto* heap_type = reinterpret_cast<PyHeapTypeObject*>(type.ptr());
-  static const binaryfunc dispatched = heap_type->as_mapping.mp_subscript;
-  heap_type->as_mapping.mp_subscript = [](PyObject* self, PyObject* key) -> PyObject* {
+nb::type_slots subscript_slot() {
+  constexpr binaryfunc function = [](PyObject* self, PyObject* key) -> PyObject* {
     if (!nb::inst_ready(self)) [[unlikely]] {
-      return dispatched(self, key);  // It says what is wrong.
+      PyErr_SetString(PyExc_TypeError, "The kernel is uninitialised. Take one from a pack.");
+      return nullptr;
     }
     try {
       return subscript({nb::inst_ptr<Class>(self), self}, key).release().ptr();
@@ -27,6 +26,8 @@ void shorten_subscript(const nb::class_<Class>& type) {
       return nullptr;
     }
   };
+  static const PyType_Slot slots[] = {{Py_mp_subscript, reinterpret_cast<void*>(function)}, {}};
+  return slots;
 }
 
 /// `kernel[subscript]`: an object to call with the kernel's arguments.

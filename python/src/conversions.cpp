@@ -1,5 +1,6 @@
 // From what Python users write to the library's values.
 
+#include "attributes.hpp"
 #include "binding.hpp"
 #include "kernelpack/image.hpp"
 
@@ -7,7 +8,7 @@ namespace kp::python {
 namespace {
 
 bool is_path_object(nb::handle value) {
-  return nb::hasattr(value, "__fspath__");
+  return has_attribute(value, "__fspath__"_name);
 }
 
 std::string option_text(std::string_view name, nb::handle value) {
@@ -40,20 +41,18 @@ std::vector<std::string> option_values(std::string_view name, nb::handle value) 
   return values;
 }
 
-/// Other libraries keep a stream's handle in these.
-constexpr const char* stream_attributes[] = {"cuda_stream", "ptr"};
-
 nb::object stream_handle(nb::handle stream) {
   if (nb::isinstance<nb::int_>(stream)) {
     return nb::borrow(stream);
   }
-  if (const nb::object protocol = nb::getattr(stream, "__cuda_stream__", nb::none());
+  if (const nb::object protocol = attribute_or(stream, "__cuda_stream__"_name);
       !protocol.is_none()) {
     return (PyCallable_Check(protocol.ptr()) != 0 ? protocol() : protocol)[1];
   }
-  for (const char* attribute : stream_attributes) {
-    if (nb::hasattr(stream, attribute)) {
-      return stream.attr(attribute);
+  // Other libraries keep a stream's handle in these.
+  for (const nb::handle name : {"cuda_stream"_name, "ptr"_name}) {
+    if (nb::object handle = attribute_or(stream, name); !handle.is_none()) {
+      return handle;
     }
   }
   fail(ErrorKind::invalid_argument,

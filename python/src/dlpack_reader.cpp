@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "array_protocols.hpp"
+#include "attributes.hpp"
 #include "core/scalar_table.hpp"
 #include "runtime/backend.hpp"
 
@@ -105,9 +106,8 @@ void read_tensor(const Tensor& tensor, StridedView& view) {
 }
 
 const ExchangeTable* find_exchange_table(nb::handle type) {
-  static const nb::handle attribute = interned("__dlpack_c_exchange_api__");
   constexpr const char* name = "dlpack_exchange_api";
-  const nb::object capsule = nb::getattr(type, attribute, nb::none());
+  const nb::object capsule = attribute_or(type, "__dlpack_c_exchange_api__"_name);
   if (PyCapsule_IsValid(capsule.ptr(), name) == 0) {
     return nullptr;
   }
@@ -181,7 +181,7 @@ void order_through_dlpack(nb::handle object, Device device, ArrayScope& scope) {
 
 bool read_dlpack_capsule(nb::handle object, ArrayScope& scope, ForeignArray& array,
                          bool handshake) {
-  if (!nb::hasattr(object, "__dlpack__")) {
+  if (!has_attribute(object, "__dlpack__"_name)) {
     return false;
   }
   const nb::object place = object.attr("__dlpack_device__")();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array_protocols.hpp"
+#include "attributes.hpp"
 #include "runtime/cuda/context.hpp"
 #include "torch_tensors.hpp"
 
@@ -37,9 +38,9 @@ bool read_by_attributes(nb::handle object, ArrayScope& scope, ForeignArray& arra
 }
 
 /// A library that has not been imported has made no arrays, so this imports none.
-bool is_instance_of(nb::handle object, const char* library, const char* type) {
+bool is_instance_of(nb::handle object, const char* library, nb::handle type) {
   const nb::handle module = PyDict_GetItemString(PyImport_GetModuleDict(), library);
-  return module.is_valid() && nb::hasattr(module, type) &&
+  return module.is_valid() && has_attribute(module, type) &&
          nb::isinstance(object, module.attr(type));
 }
 
@@ -58,7 +59,7 @@ bool read_warp_array(nb::handle object, ArrayScope& scope, ForeignArray& array) 
 
 /// As a buffer, NumPy's datetime64 or timedelta64 would be eight bytes with no unit.
 bool read_time(nb::handle object, ArrayScope& scope, ForeignArray& array) {
-  const nb::handle time = scope.owners.emplace_front(nb::getattr(object, "asm8", object));
+  const nb::handle time = scope.owners.emplace_front(attribute_or(object, "asm8"_name, object));
   const bool is_read = read_array_interface(time, scope, array);
   array.view.first.read_only = true;
   return is_read;
@@ -66,25 +67,26 @@ bool read_time(nb::handle object, ArrayScope& scope, ForeignArray& array) {
 
 ArrayReader choose_reader(nb::handle object) {
   // Those of pandas have `asm8`. Their `value`, in nanoseconds, would pass for an enumerator's.
-  if (is_instance_of(object, "numpy", "datetime64") ||
-      is_instance_of(object, "numpy", "timedelta64") || nb::hasattr(object.type(), "asm8")) {
+  if (is_instance_of(object, "numpy", "datetime64"_name) ||
+      is_instance_of(object, "numpy", "timedelta64"_name) ||
+      has_attribute(object.type(), "asm8"_name)) {
     return read_time;
   }
-  if (is_instance_of(object, "cupy", "ndarray")) {
+  if (is_instance_of(object, "cupy", "ndarray"_name)) {
     return read_cupy_array;
   }
-  if (is_instance_of(object, "torch", "Tensor")) {
+  if (is_instance_of(object, "torch", "Tensor"_name)) {
     return read_torch_tensor;
   }
   if (offers_dlpack_exchange(object.type())) {
     return read_dlpack_exchange;
   }
-  if (is_instance_of(object, "warp", "array")) {
+  if (is_instance_of(object, "warp", "array"_name)) {
     return read_warp_array;
   }
   // A type that is at home on a GPU may have the buffer protocol only for its arrays on the host.
   if (PyObject_CheckBuffer(object.ptr()) != 0 &&
-      !nb::hasattr(object.type(), "__cuda_array_interface__")) {
+      !has_attribute(object.type(), "__cuda_array_interface__"_name)) {
     return read_buffer;
   }
   return read_by_attributes;

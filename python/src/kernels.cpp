@@ -89,16 +89,13 @@ void bind_occupancy(nb::module_& module) {
 void bind_kernels(nb::module_& module) {
   bind_occupancy(module);
   nb::class_<NamedKernel> type(
-      module, "Kernel",
+      module, "Kernel", subscript_slot<NamedKernel, configure>(),
       "A kernel from CUDA C++, Warp or Numba. Every launch is checked against its signature.\n\n"
       "`kernel[grid, block](*arguments)` launches it; a stream and a size of dynamic shared\n"
       "memory may follow the block. A Warp kernel is launched as `kernel[dim](*arguments)`.\n"
       "It runs on the device that its arrays are on, and on their library's current stream.");
   type.def_prop_ro("name", &NamedKernel::name)
       .def_prop_ro("module", &NamedKernel::module, nb::rv_policy::copy)
-      .def("__getitem__", configure,
-           nb::sig(
-               "def __getitem__(self, launch: object, /) -> collections.abc.Callable[..., None]"))
       .def(
           "launch",
           [](NamedKernel& self, const nb::args& arguments, MaybeExtents grid, MaybeExtents block,
@@ -109,7 +106,7 @@ void bind_kernels(nb::module_& module) {
                    {handle_of(grid), handle_of(block), handle_of(dim), handle_of(stream),
                     handle_of(device), shared_bytes, cooperative, tiled, handle_of(cluster),
                     programmatic, shared_carveout},
-                   items_of(arguments));
+                   TupleItems(arguments).all());
           },
           "arguments"_a, "grid"_a = nb::none(), "block"_a = nb::none(), "dim"_a = nb::none(),
           "stream"_a = nb::none(), "device"_a = nb::none(), "shared_bytes"_a = 0,
@@ -134,7 +131,7 @@ void bind_kernels(nb::module_& module) {
                     .stream = handle_of(stream),
                     .device = handle_of(device),
                     .tiled = tiled},
-                   items_of(nb::tuple(arguments)), items_of(nb::tuple(adjoints)));
+                   TupleItems(nb::tuple(arguments)).all(), TupleItems(nb::tuple(adjoints)).all());
           },
           "arguments"_a, "adjoints"_a, nb::kw_only(), "dim"_a, "stream"_a = nb::none(),
           "device"_a = nb::none(), "tiled"_a = nb::none(),
@@ -169,9 +166,8 @@ void bind_kernels(nb::module_& module) {
       .def("__repr__", [](const NamedKernel& self) {
         return formatted("<Kernel {}/{}>", self.module().name(), self.name());
       });
-  // Python would otherwise iterate by subscript, for ever.
+  // Nothing may try to iterate by subscript, which would go on for ever.
   type.attr("__iter__") = nb::none();
-  shorten_subscript<NamedKernel, configure>(type);
 }
 
 }  // namespace kp::python

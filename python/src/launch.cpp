@@ -19,7 +19,9 @@ std::int64_t to_count(nb::handle number, std::string_view what) {
 }
 
 bool is_sequence(nb::handle object) {
-  return PyTuple_Check(object.ptr()) || PyList_Check(object.ptr());
+  // In the stable ABI each of the other questions is a call, and most extents are one integer.
+  return !PyLong_CheckExact(object.ptr()) &&
+         (nb::isinstance<nb::tuple>(object) || nb::isinstance<nb::list>(object));
 }
 
 WarpDim to_warp_dim(nb::handle extents) {
@@ -152,11 +154,11 @@ void launch_loaded(NamedKernel& kernel, Device device, LaunchRequest& request, O
 
 /// `[grid, block]`, `[grid, block, stream]` or `[grid, block, stream, shared_bytes]`, as in Numba.
 LaunchRequest read_subscript(nb::handle subscript) {
-  const Py_ssize_t size = PyTuple_Check(subscript.ptr()) ? PyTuple_GET_SIZE(subscript.ptr()) : 0;
+  const Py_ssize_t size = nb::isinstance<nb::tuple>(subscript) ? Py_SIZE(subscript.ptr()) : 0;
   if (size < 2 || size > 4) {
     return {};
   }
-  const auto item = [&](Py_ssize_t index) { return PyTuple_GET_ITEM(subscript.ptr(), index); };
+  const auto item = [&](Py_ssize_t index) { return PyTuple_GetItem(subscript.ptr(), index); };
   LaunchRequest request{.grid = item(0), .block = item(1)};
   if (size > 2) {
     request.stream = item(2);
@@ -168,6 +170,17 @@ LaunchRequest read_subscript(nb::handle subscript) {
 }
 
 }  // namespace
+
+TupleItems::TupleItems(const nb::tuple& tuple) : count_(tuple.size()) {
+  PyObject** items = few_;
+  if (count_ > std::size(few_)) {
+    many_.resize(count_);
+    items = many_.data();
+  }
+  for (std::size_t i = 0; i < count_; ++i) {
+    items[i] = PyTuple_GetItem(tuple.ptr(), static_cast<Py_ssize_t>(i));
+  }
+}
 
 Dim3 to_dim3(nb::handle extents, std::string_view what) {
   if (!is_sequence(extents)) {

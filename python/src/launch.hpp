@@ -30,9 +30,18 @@ nb::handle handle_of(const std::optional<Object>& object) {
   return object ? nb::handle(*object) : nb::handle();
 }
 
-inline Objects items_of(const nb::tuple& tuple) {
-  return {PySequence_Fast_ITEMS(tuple.ptr()), tuple.size()};
-}
+/// A tuple's items side by side, borrowed from it. The stable ABI hides the tuple's own array.
+class TupleItems {
+ public:
+  explicit TupleItems(const nb::tuple& tuple);
+
+  Objects all() const { return {many_.empty() ? few_ : many_.data(), count_}; }
+
+ private:
+  std::size_t count_;
+  PyObject* few_[24];  ///< Spares most launches an allocation.
+  std::vector<PyObject*> many_;
+};
 
 /// One to three integers. `what` is for messages: "grid".
 Dim3 to_dim3(nb::handle extents, std::string_view what);

@@ -3,6 +3,7 @@
 #include "array/layout.hpp"
 #include "array/sharing.hpp"
 #include "array_protocols.hpp"
+#include "attributes.hpp"
 #include "runtime/cuda/foreign_context.hpp"
 #include "torch_tensors.hpp"
 
@@ -113,8 +114,7 @@ std::optional<Array> borrow_array(nb::handle object) {
 }
 
 bool read_own_array(nb::handle object, ArrayScope& /*scope*/, ForeignArray& foreign) {
-  static const nb::handle attribute = interned("_handle");
-  const auto& array = nb::cast<const Array&>(object.attr(attribute));
+  const auto& array = nb::cast<const Array&>(object.attr("_handle"_name));
   const std::size_t size = size_of(array.type());
   foreign.view.first = {.address = array.data(),
                         .element_type = array.type(),

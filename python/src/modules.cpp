@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "attributes.hpp"
 #include "build_settings.hpp"
 #include "host_buffer.hpp"
 #include "kernelpack/define_module.hpp"
@@ -64,12 +65,14 @@ void construct_module(Module* self, std::string name, nb::handle source,
 }
 
 /// A module from a pack remembers it, since it tells which devices there is code for.
-constexpr const char* pack_attribute = "_pack";
+nb::handle pack_attribute() {
+  return "_pack"_name;
+}
 
 NamedKernel kernel_of_module(nb::handle self, const std::string& name,
                              std::optional<Device> device) {
   const auto& module = nb::cast<const Module&>(self);
-  const nb::object pack = nb::getattr(self, pack_attribute, nb::none());
+  const nb::object pack = attribute_or(self, pack_attribute());
   return {{module, name}, nb::cast<std::optional<Pack>>(pack), device};
 }
 
@@ -194,7 +197,7 @@ void bind_pack(nb::module_& module) {
           "module",
           [](const Pack& self, std::string_view name) {
             nb::object found = nb::cast(self.module(name));
-            nb::setattr(found, pack_attribute, nb::cast(self, nb::rv_policy::copy));
+            nb::setattr(found, pack_attribute(), nb::cast(self, nb::rv_policy::copy));
             return found;
           },
           "name"_a, nb::sig("def module(self, name: str) -> Module"))

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "array/sharing.hpp"
+#include "attributes.hpp"
 #include "core/members.hpp"
 #include "core/parameter_types.hpp"
 #include "core/scalar_table.hpp"
@@ -43,8 +44,8 @@ Argument read_integer(nb::handle number) {
 
 /// The names of the fields of a dataclass or an instance of a Warp struct; otherwise None.
 nb::object attribute_names(nb::handle object) {
-  const nb::object warp_struct = nb::getattr(object, "_cls", nb::none());
-  return nb::getattr(warp_struct, "vars", nb::getattr(object, "__dataclass_fields__", nb::none()));
+  const nb::object warp_struct = attribute_or(object, "_cls"_name);
+  return attribute_or(warp_struct, "vars"_name, attribute_or(object, "__dataclass_fields__"_name));
 }
 
 nb::tuple map_names(nb::handle names, const auto& get) {
@@ -99,13 +100,13 @@ Argument by_value(const StridedView& view, const Parameter& parameter) {
 
 std::optional<Argument> read_builtin_number(nb::handle object) {
   if (PyFloat_CheckExact(object.ptr())) {
-    return Argument::real(PyFloat_AS_DOUBLE(object.ptr()));
+    return Argument::real(PyFloat_AsDouble(object.ptr()));
   }
   if (PyBool_Check(object.ptr())) {
     const bool value = object.is(Py_True);
     return Argument::of(value);
   }
-  return PyLong_Check(object.ptr()) ? std::optional(read_integer(object)) : std::nullopt;
+  return nb::isinstance<nb::int_>(object) ? std::optional(read_integer(object)) : std::nullopt;
 }
 
 Operands::Operands(const std::string& kernel, bool for_pointers)
@@ -169,7 +170,7 @@ void Operands::read_operand(std::size_t index, nb::handle object, int depth) {
   } else if (const nb::object names = attribute_names(object); !names.is_none()) {
     const auto get = [&](nb::handle name) { return nb::getattr(object, name); };
     read_items(index, map_names(names, get), names, depth);
-  } else if (const nb::object value = nb::getattr(object, "value", nb::none());
+  } else if (const nb::object value = attribute_or(object, "value"_name);
              read_builtin_number(value)) {
     operand.content = *read_builtin_number(value);  // An Enum, or one of Warp's scalars.
   } else {
@@ -444,7 +445,7 @@ Value Operands::items_to_value(std::size_t index, const Parameter* wanted, Recor
   // own.
   const nb::handle object = operands_[index].object;
   if (wanted != nullptr && PyTuple_Check(object.ptr()) && !PyTuple_CheckExact(object.ptr())) {
-    const nb::tuple names(nb::getattr(object, "_fields", nb::tuple()));
+    const nb::tuple names(attribute_or(object, "_fields"_name, nb::tuple()));
     scope_.owners.push_front(names);
     for (std::size_t i = 0; i < std::min(count, names.size()); ++i) {
       operands_[first + i].field_name = names[i];
@@ -477,8 +478,7 @@ Value Operands::items_to_value(std::size_t index, const Parameter* wanted, Recor
 Value Operands::scalar_to_value(std::size_t index, const StridedView& view) {
   const ScalarType type = view.first.element_type;
   const nb::handle object = operands_[index].object;
-  const nb::object names =
-      nb::getattr(nb::getattr(object, "dtype", nb::none()), "names", nb::none());
+  const nb::object names = attribute_or(attribute_or(object, "dtype"_name), "names"_name);
   if (traits_of(type).number_class == ScalarClass::complex) {
     read_items(index, nb::make_tuple(object.attr("real"), object.attr("imag")), nb::none(), 0);
   } else if (!names.is_none()) {

@@ -12,7 +12,7 @@ namespace kp::python {
 namespace {
 
 bool is_number_or_none(nb::handle object) {
-  return PyFloat_CheckExact(object.ptr()) || PyLong_Check(object.ptr()) || object.is_none();
+  return PyFloat_CheckExact(object.ptr()) || nb::isinstance<nb::int_>(object) || object.is_none();
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ bool PlainLaunch::read_arguments() {
         return false;
       }
     } else if (PyFloat_CheckExact(objects_[i])) {
-      new (&arguments_[i]) Argument(Argument::real(PyFloat_AS_DOUBLE(objects_[i])));
+      new (&arguments_[i]) Argument(Argument::real(PyFloat_AsDouble(objects_[i])));
     } else {
       new (&arguments_[i])
           Argument(read_builtin_number(objects_[i]).value_or(Argument::pointer({})));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "array_protocols.hpp"
+#include "attributes.hpp"
 #include "core/members.hpp"
 #include "core/parameter_types.hpp"
 
@@ -18,8 +18,7 @@ void RecordChecks::check(nb::handle record, const Parameter& type) {
   if ((type.members.empty() && !is_vector(type)) || has_passed(record.type(), type)) {
     return;
   }
-  static const nb::handle dtype = interned("dtype");
-  const nb::object layout = nb::getattr(record, dtype, record.type());
+  const nb::object layout = attribute_or(record, "dtype"_name, record.type());
   if (has_passed(layout, type)) {
     return;
   }

@@ -1,13 +1,15 @@
 #include "torch_tensors.hpp"
 
 #include "array_protocols.hpp"
+#include "attributes.hpp"
 #include "core/scalar_table.hpp"
 
 namespace kp::python {
 namespace {
 
 bool answers_yes(nb::handle tensor, nb::handle method) {
-  const nb::object answer = nb::steal(PyObject_CallMethodNoArgs(tensor.ptr(), method.ptr()));
+  PyObject* self = tensor.ptr();
+  const nb::object answer = nb::steal(PyObject_VectorcallMethod(method.ptr(), &self, 1, nullptr));
   if (!answer.is_valid()) {
     nb::raise_python_error();
   }
@@ -53,15 +55,13 @@ VersionCounter find_version_counter() {
     return {inner.release(), true};
   } catch (const nb::python_error&) {
     const nb::module_ graph = nb::module_::import_("torch.autograd.graph");
-    return {nb::getattr(graph, "increment_version", nb::none()).release()};
+    return {attribute_or(graph, "increment_version"_name).release()};
   }
 }
 
 }  // namespace
 
 bool read_torch_tensor(nb::handle object, ArrayScope& scope, ForeignArray& array) {
-  static const nb::handle is_negated = interned("is_neg");
-  static const nb::handle is_conjugated = interned("is_conj");
   if (!read_dlpack_exchange(object, scope, array) && !read_old_tensor(object, scope, array)) {
     return false;
   }
@@ -70,11 +70,11 @@ bool read_torch_tensor(nb::handle object, ArrayScope& scope, ForeignArray& array
   const Argument::Pointer& first = array.view.first;
   const bool may_be_complex = first.element_type == ScalarType::none ||
                               traits_of(first.element_type).number_class == ScalarClass::complex;
-  if (may_be_complex && answers_yes(object, is_conjugated)) {
+  if (may_be_complex && answers_yes(object, "is_conj"_name)) {
     fail(ErrorKind::invalid_argument,
          "The tensor is a conjugated view, which its memory does not show. Use resolve_conj().");
   }
-  if (answers_yes(object, is_negated)) {
+  if (answers_yes(object, "is_neg"_name)) {
     fail(ErrorKind::invalid_argument,
          "The tensor is a negated view, which its memory does not show. Use resolve_neg().");
   }

@@ -121,7 +121,7 @@ void bind_tuned_kernels(nb::module_& module) {
   bind_variant_choice(module);
 
   nb::class_<NamedTunedKernel> type(
-      module, "TunedKernel",
+      module, "TunedKernel", subscript_slot<NamedTunedKernel, configure_tuned>(),
       "A kernel with variants, from `Pack.tuned_kernel`.\n\n"
       "`tuned[size](*arguments)` launches the best one for the device and the size of the\n"
       "problem, which has 1 to 3 extents. In all else it is launched as a Kernel is.");
@@ -129,15 +129,12 @@ void bind_tuned_kernels(nb::module_& module) {
       .def_prop_ro(
           "variants", [](const NamedTunedKernel& self) { return self.list().variants; },
           "As they were given to the build, with the default first.")
-      .def("__getitem__", configure_tuned,
-           nb::sig("def __getitem__(self, size: int | collections.abc.Sequence[int], /) -> "
-                   "collections.abc.Callable[..., None]"))
       .def(
           "launch",
           [](NamedTunedKernel& self, const nb::args& arguments, const ExtentsLike& size,
              const std::optional<StreamLike>& stream, const std::optional<DeviceLike>& device) {
             self.launch(size, {.stream = handle_of(stream), .device = handle_of(device)},
-                        items_of(arguments));
+                        TupleItems(arguments).all());
           },
           "arguments"_a, "size"_a, "stream"_a = nb::none(), "device"_a = nb::none(),
           "Launches the variant of `choice`. An empty grid launches nothing.")
@@ -147,10 +144,9 @@ void bind_tuned_kernels(nb::module_& module) {
       .def("__repr__", [](const NamedTunedKernel& self) {
         return formatted("<TunedKernel {}>", self.list().full_name());
       });
-  // Python would otherwise iterate by subscript, for ever.
+  // Nothing may try to iterate by subscript, which would go on for ever.
   type.attr("__iter__") = nb::none();
   bind_tuning(module, type);
-  shorten_subscript<NamedTunedKernel, configure_tuned>(type);
 }
 
 }  // namespace kp::python

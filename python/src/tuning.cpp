@@ -47,7 +47,7 @@ Tuning measure_variants(NamedTunedKernel& kernel, const ExtentsLike& extents,
 
   // A launch may skip reading the shapes, but tuning needs the size of each array.
   Operands operands(kernel.name(), /*for_pointers=*/false);
-  operands.read(items_of(arguments));
+  operands.read(TupleItems(arguments).all());
   const LaunchRequest request{.stream = handle_of(stream), .device = handle_of(where)};
   const Device device = choose_device(kernel.default_kernel(), request, operands);
   const TunedKernel& tuned = kernel.on(device);
@@ -57,7 +57,7 @@ Tuning measure_variants(NamedTunedKernel& kernel, const ExtentsLike& extents,
   const nb::tuple other_arrays(nb::cast(also_written));
   const KernelInfo taker = taker_of_arrays(also_written.size());
   Operands others(taker.name, /*for_pointers=*/false);
-  others.read(items_of(other_arrays));
+  others.read(TupleItems(other_arrays).all());
   std::ranges::copy(others.as_arguments(taker, records), std::back_inserter(options.also_written));
   for (const ArrayOwner& owner : others.owners()) {
     operands.add_owner(owner);
