@@ -17,6 +17,7 @@ from kernelpack import _core, numba, warp
 from kernelpack._core import ModuleDefinition, Variant
 from kernelpack._front_end import Built, split_settings, warn
 from kernelpack._packages import import_package
+from kernelpack._targets import cpus_among, gpus_among, host_cpu
 from kernelpack.errors import InvalidArgumentError, NotFoundError
 from kernelpack.warp._build import Job, build_parts
 from kernelpack.warp._discovery import unmade_kernels
@@ -55,13 +56,15 @@ def build_pack(
 
     A source is a file as `kernelpack build` takes it, a Python module with Warp or Numba kernels,
     or a ModuleDefinition. `packages` names Python packages, whose every kernel is built too. The
-    targets are by default sm_80, sm_90, compute_80 and, but for Numba, cpu. `listings` stores each
-    cubin's PTX. `variants` has a list, with the default first, for each CUDA C++ kernel that is to
-    be tuned. The keywords are compiler options, the settings of `build`, and `block_dim` and
-    `cpu_compiler` of `kernelpack.warp.compile`.
+    targets are by default sm_80, sm_90, compute_80 and, but for Numba, this machine's CPU.
+    `listings` stores each cubin's PTX. `variants` has a list, with the default first, for each CUDA
+    C++ kernel that is to be tuned. The keywords are compiler options, the settings of `build`, and
+    `block_dim` and `cpu_compiler` of `kernelpack.warp.compile`.
     """
     keywords = {name: value for name, value in keywords.items() if value is not None}
-    target_names = _core.parse_targets([*_USUAL_GPU_TARGETS, "cpu"] if targets is None else targets)
+    target_names = _core.parse_targets(
+        [*_USUAL_GPU_TARGETS, host_cpu()] if targets is None else targets
+    )
     listed = _as_list(sources)
     python_sources = [source for source in listed if _is_python(source)]
     others = [source for source in listed if not _is_python(source)]
@@ -133,9 +136,9 @@ class _PythonBuild:
         self, module: ModuleType, taken: set[str], in_package: bool = False
     ) -> list[tuple[str, Built]]:
         targets = self.numba_targets
-        if in_package and "cpu" in targets:
-            warn(f"{module.__name__} is not built for cpu: Numba's kernels are GPU-only.")
-            targets = [target for target in targets if target != "cpu"]
+        if in_package and (cpus := " or ".join(cpus_among(targets))):
+            warn(f"{module.__name__} is not built for {cpus}: Numba's kernels are GPU-only.")
+            targets = gpus_among(targets)
         name = next_part(module.__name__, taken)
         taken.add(name)
         return [(name, built) for built in numba.build_module(module, targets, **self.keywords)]

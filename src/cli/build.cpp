@@ -9,12 +9,16 @@
 namespace kp::cli {
 namespace {
 
+constexpr std::string_view usual_targets = Target::host_cpu() == Target::cpu()
+                                               ? "sm_80,sm_90,compute_80,cpu"
+                                               : "sm_80,sm_90,compute_80,cpu_aarch64";
+
 int run_build(const Arguments& arguments) {
   if (arguments.operands().empty() && !arguments.has("-m")) {
     fail_usage("Name a source, or a package with -m.");
   }
   const fs::path file = output_file(arguments);
-  PackOptions pack{.targets = chosen_targets(arguments, "sm_80,sm_90,compute_80,cpu"),
+  PackOptions pack{.targets = chosen_targets(arguments, usual_targets),
                    .listings = !arguments.has("--no-listings")};
   const BuildOptions how = build_options(arguments);
   const std::vector<fs::path> sources(arguments.operands().begin(), arguments.operands().end());
@@ -61,7 +65,7 @@ Command build_command() {
       .usage = "SOURCE... [-m PACKAGE] -o PACK [--target T,...] [OPTIONS] [--json]",
       .summary = "Compile sources into a pack, each a module named after its stem.",
       .flags = building_flags(
-          "The pack to write.", "By default sm_80,sm_90,compute_80,cpu.",
+          "The pack to write.", "By default sm_80,sm_90,compute_80 and this machine's CPU.",
           {{"-m --module", "PACKAGE", "Also every Warp or Numba kernel in a package and below it."},
            {"--variants", "FILE.json", "Kernels' variants, among which `kernelpack tune` chooses."},
            {"--no-listings", "", "Leave out the PTX of each cubin, which inspect --ptx shows."},

@@ -7,6 +7,7 @@
 
 #include "core/attributes.hpp"
 #include "core/names.hpp"
+#include "core/target_choice.hpp"
 #include "system/log.hpp"
 
 namespace kp {

@@ -81,6 +81,10 @@ Target with_kind(Target target, Target::Kind kind) {
   return {kind, target.architecture(), target.features()};
 }
 
+bool has_clusters(Target target) {
+  return target.architecture() >= first_with_clusters;
+}
+
 CodeType loadable_type(Target target) {
   if (!target.is_gpu()) {
     return CodeType::shared_object;

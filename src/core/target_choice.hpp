@@ -16,6 +16,11 @@ std::vector<Target> best_targets(std::span<const Target> available, Target devic
 /// `sm_90a` for `compute_90a`, or the reverse.
 Target with_kind(Target target, Target::Kind kind);
 
+inline constexpr int first_with_clusters = 90;  ///< An architecture.
+
+/// Whether code for it can run its blocks in clusters.
+bool has_clusters(Target target);
+
 /// The type of code that a device loads for `target`.
 CodeType loadable_type(Target target);
 

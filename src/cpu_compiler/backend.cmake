@@ -36,26 +36,26 @@ set(sources backend.cpp dump.cpp named_pass.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 target_sources(kernelpack_cpu_backend PRIVATE ${sources})
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP backend)
-foreach(folder IN ITEMS analysis codegen ir passes regions simd simple)
+foreach(folder IN ITEMS analysis codegen ir passes processors regions simd simple)
   file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${folder}/*.cpp)
   target_sources(kernelpack_cpu_backend PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
-# The simple form's dispatcher goes into the libraries that we make, so the back end holds its object.
+# The simple form's dispatcher goes into the libraries that we make, so the back end holds its objects.
 find_program(KERNELPACK_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 set(folder ${CMAKE_CURRENT_LIST_DIR}/simple/dispatcher)
-set(dispatcher_object ${PROJECT_BINARY_DIR}/generated/dispatcher_object.inc)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+set(dispatcher_objects ${generated}/dispatcher_x86_64.inc ${generated}/dispatcher_aarch64.inc)
 file(GLOB sources CONFIGURE_DEPENDS ${folder}/*)
 add_custom_command(
-  OUTPUT ${dispatcher_object}
-  COMMAND ${CMAKE_COMMAND} -DCLANG=${KERNELPACK_CLANG} -DOUTPUT=${dispatcher_object}
-          -P ${folder}/compile.cmake
+  OUTPUT ${dispatcher_objects}
+  COMMAND ${CMAKE_COMMAND} -DCLANG=${KERNELPACK_CLANG} -DFOLDER=${generated} -P ${folder}/compile.cmake
   DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/src/core/cpu_abi.hpp
           ${PROJECT_SOURCE_DIR}/src/runtime/cpu/lanes.hpp
   COMMENT "Building the simple form's dispatcher"
   VERBATIM)
-add_custom_target(kernelpack_cpu_dispatcher DEPENDS ${dispatcher_object})
+add_custom_target(kernelpack_cpu_dispatcher DEPENDS ${dispatcher_objects})
 add_dependencies(kernelpack_cpu_backend kernelpack_cpu_dispatcher)
 add_dependencies(kernelpack_generated kernelpack_cpu_dispatcher)
-target_include_directories(kernelpack_cpu_backend SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(kernelpack_cpu_backend SYSTEM PRIVATE ${generated})

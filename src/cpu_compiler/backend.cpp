@@ -39,6 +39,8 @@ constexpr auto passes_in_order = std::to_array<NamedPass>({
     {"transpose_shared", transpose_shared},
     {"pass_context", pass_context},
     {"place_shared", place_shared},
+    {"choose_processor", choose_processor},
+    {"order_memory", order_memory},
 
     // The variants, for one kernel after another.
     {"plan_variants", plan_variants},
@@ -61,6 +63,7 @@ constexpr auto passes_in_order = std::to_array<NamedPass>({
     {"choose_widths", choose_widths},
     {"find_runs", find_runs},
     {"jam_rows", jam_rows},
+    {"fit_variants", fit_variants},
     {.name = "shapes", .run = change_nothing<SimdDraft>, .print_draft = print_shapes},
     {"vectorize", vectorize},
     {"add_simple_variants", add_simple_variants},
@@ -133,7 +136,7 @@ LoweredLibrary lower(std::unique_ptr<Module> module, const BackendOptions& optio
     keep_source_order(*module);
   }
   require_valid(*module);
-  library.bytes = link_library(emit_objects(*module));
+  library.bytes = link_library(emit_objects(*module), lowering.processor());
   return library;
 }
 

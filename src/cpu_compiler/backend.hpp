@@ -24,6 +24,7 @@ struct BackendOptions {
   bool checked = false;           ///< Check every memory access (`--cpu-checked`).
   bool races = false;             ///< Watch every access (`--cpu-races`). Not with `checked`.
   bool skip_unsupported = false;  ///< Leave out a kernel that would be refused.
+  bool for_aarch64 = false;       ///< In place of x86-64.
   std::string dump_after;         ///< One of `pass_names()`, or empty (`--cpu-dump`).
 };
 

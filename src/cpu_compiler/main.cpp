@@ -39,6 +39,7 @@ LoweredLibrary lower_or_refuse(Translation& translation, const Job& job, std::st
                   .checked = options.cpu_checked && !options.cpu_races,
                   .races = options.cpu_races,
                   .skip_unsupported = options.cpu_skip_unsupported,
+                  .for_aarch64 = job.request.target == Target::cpu_aarch64(),
                   .dump_after = options.cpu_dump.value_or("")},
                  dump);
   } catch (const Refusal& refusal) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/members.hpp"
+#include "core/target_choice.hpp"
 #include "frameworks/host_library.hpp"
 #include "frameworks/lookup.hpp"
 #include "frameworks/matching.hpp"
@@ -30,13 +31,10 @@ std::optional<int> overload_cost(const Parameter& parameters, std::span<const Va
 /// Refuses what would quietly run a kernel without the clusters that it asks for.
 void check_clusters(const WarpDescription& kernel, const WarpBounds& bounds, const Module& module,
                     Device device) {
-  constexpr int first_with_clusters = 90;
-  if (kernel.cluster == 1 || !device.is_gpu() ||
-      device.target().architecture() < first_with_clusters) {
+  if (kernel.cluster == 1 || !has_clusters(device.target())) {
     return;
   }
-  if (const Target built = module.image(device).target;
-      built.architecture() < first_with_clusters) {
+  if (const Target built = module.image(device).target; !has_clusters(built)) {
     fail(ErrorKind::unsupported,
          "{} has a cluster_dim of {}, which its code for {} lacks. Rebuild with --target {}.",
          kernel.name, kernel.cluster, built.name(), device.target().name());

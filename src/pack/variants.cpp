@@ -158,11 +158,6 @@ bool has_cluster(const Variant& variant) {
   return variant.cluster && std::ranges::max(extents_of(*variant.cluster)) > 1;
 }
 
-bool has_clusters(Target target) {
-  constexpr int first_architecture = 90;
-  return target.architecture() >= first_architecture;
-}
-
 void check_variants(const VariantList& list) {
   const std::string kernel = printable(list.kernel);
   if (list.variants.empty()) {

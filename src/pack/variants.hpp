@@ -51,8 +51,6 @@ std::string_view macro_of(std::string_view define);
 
 /// Whether the variant's blocks run in clusters of more than one.
 bool has_cluster(const Variant& variant);
-/// Whether such a variant is built for a target, and may run there.
-bool has_clusters(Target target);
 
 /// Throws unless each variant could be launched somewhere, and they can be told apart.
 void check_variants(const VariantList& list);

@@ -149,7 +149,7 @@ auto ModuleState::on_device(Device device) -> OnDevice& {
   if (!state.image) {
     const Target target = device.target();
     const std::string who =
-        device.is_gpu() ? formatted("{} ({})", target.name(), device.name()) : "cpu";
+        device.is_gpu() ? formatted("{} ({})", target.name(), device.name()) : target.name();
     choose(target, who, [&](const SharedImage& image, const Place& place) {
       state.image = std::make_shared<LoadedImage>(
           LoadedImage{device, image, load_code(backend, *image, place)});

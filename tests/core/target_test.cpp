@@ -5,11 +5,11 @@
 namespace kp::test {
 
 TEST(Target, ReadsItsOwnNames) {
-  for (const char* name : {"cpu", "sm_75", "sm_90a", "sm_100f", "compute_80", "compute_120a"}) {
+  for (const char* name : {"cpu", "cpu_aarch64", "sm_75", "sm_90a", "sm_100f", "compute_80", "compute_120a"}) {
     EXPECT_EQ(Target::parse(name).name(), name);
   }
   for (const char* name :
-       {"", "a", "sm_", "sm90", "sm_9", "sm_090", "sm_80a", "sm_90f", "SM_90", "gfx_90a"}) {
+       {"", "a", "sm_", "sm90", "sm_9", "sm_090", "sm_80a", "sm_90f", "SM_90", "gfx_90a", "cpu_riscv64"}) {
     EXPECT_ERROR(Target::parse(name), invalid_argument, "Unknown target", "sm_90");
   }
   EXPECT_EQ(join(names_of(Target::parse_list("sm_90, cpu,sm_90")), " "), "sm_90 cpu");
@@ -26,7 +26,9 @@ TEST(Target, ChoosesByNvidiasRules) {
   EXPECT_EQ(best("sm_100a,sm_100f,compute_100f,sm_120f", "sm_103"), "sm_100f compute_100f");
   EXPECT_EQ(best("sm_100f,compute_100f,sm_120a,sm_120f", "sm_121"), "sm_120f");
   EXPECT_EQ(best("sm_86,compute_86,cpu", "sm_80"), "");
-  EXPECT_EQ(best("sm_90,cpu", "cpu"), "cpu");
+  EXPECT_EQ(best("sm_90,cpu,cpu_aarch64", "cpu"), "cpu");
+  EXPECT_EQ(best("sm_90,cpu,cpu_aarch64", "cpu_aarch64"), "cpu_aarch64");
+  EXPECT_EQ(best("sm_90,cpu", "cpu_aarch64"), "");
 }
 
 }  // namespace kp::test

@@ -3,7 +3,8 @@
 // A case is a file in ir/. Its line `; PASSES:` names rows of the table of passes, which run in
 // that order. LLVM's FileCheck then matches its `; CHECK` lines against what `--cpu-dump` would
 // print after the last of them, or against "refused: " and the message. Functions that are not
-// `internal` are kernels, and the primitives need no declaration.
+// `internal` are kernels, and the primitives need no declaration. A case for Arm has the line
+// `; TARGET: cpu_aarch64`.
 #include <gmock/gmock.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/FileCheck/FileCheck.h>
@@ -87,7 +88,9 @@ void expect_valid_draft(SimdDraft& draft) {
 std::string dump_after(const std::string& text, const PassNames& names) {
   LLVMContext context;
   const std::unique_ptr<Module> module = parse_case(text, context);
-  Lowering lowering = {.module = *module, .options = {.dump_after = names.back().str()}};
+  const bool for_aarch64 = StringRef(text).contains("; TARGET: cpu_aarch64");
+  Lowering lowering = {.module = *module,
+                       .options = {.for_aarch64 = for_aarch64, .dump_after = names.back().str()}};
   for (Function* function : definitions(*module)) {
     if (!function->hasLocalLinkage()) {
       lowering.kernels.push_back({.name = function->getName().str(), .function = function});

@@ -13,6 +13,7 @@ from unittest import mock
 from kernelpack import _core
 from kernelpack._core import Source
 from kernelpack._front_end import require, warn
+from kernelpack._targets import is_cpu
 from kernelpack.errors import CompileError, InvalidArgumentError, UnsupportedError
 from kernelpack.numba._definition import Definition
 
@@ -40,10 +41,10 @@ class Settings:
         """A build's options add to those of the function's `@cuda.jit`."""
         if _core.parse_targets(target) != [target]:
             raise InvalidArgumentError(f"Name one target, such as 'sm_90', and not '{target}'.")
-        if target == "cpu":
+        if is_cpu(target):
             raise UnsupportedError(
-                f"{definition.name} is written for Numba, whose kernels are GPU-only. Leave 'cpu' "
-                "out of the targets."
+                f"{definition.name} is written for Numba, whose kernels are GPU-only. Leave "
+                f"'{target}' out of the targets."
             )
 
         jit = definition.jit_options

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from kernelpack._front_end import Built, require, warn
+from kernelpack._targets import cpus_among
 from kernelpack.errors import CompileError, InvalidArgumentError, UnsupportedError
 from kernelpack.warp import _discovery, _naming, _private, _scope
 from kernelpack.warp._generate import USUAL_BLOCK, GeneratedKernel, LiveKernels
@@ -165,13 +166,14 @@ def _build_for_lone_threads(sources: LiveKernels, job: Job) -> list[Built]:
     """On the CPU, `wp.launch` gives a block one thread. What depends on that is built again."""
     entries = (kernel.entry for kernel in sources.plain.kernels)
     dependent = [each for each in entries if each.blocks == "exactly" and each.block != 1]
-    if "cpu" not in job.targets or not dependent:
+    cpus = cpus_among(job.targets)
+    if not cpus or not dependent:
         return []
     try:
         lone = LiveKernels(sources.name, [sources.kernels[each.identity] for each in dependent], 1)
         names = _naming.name_apart(lone.plain.kernels, {})
         names = {identity: f"{name}.block1" for identity, name in names.items()}
-        return Builder(lone, names, job.keywords).build(["cpu"], job.cpu_compiler)
+        return Builder(lone, names, job.keywords).build(cpus, job.cpu_compiler)
     except CompileError as error:
         warn(
             f"On the CPU, wp.launch can run the tile kernels of {sources.name} only with Warp's "

@@ -17,6 +17,7 @@ from typing import Any
 
 from kernelpack import _core
 from kernelpack._core import Image
+from kernelpack._targets import cpus_among, is_cpu
 from kernelpack.errors import CompileError, Error, NotFoundError
 from kernelpack.warp import _cpu_source, _generate, _naming
 from kernelpack.warp._generate import Generated, GeneratedKernel, Installation
@@ -64,9 +65,10 @@ class _Unit:
         self.builder = Builder(sources, _naming.name_apart(sources.plain.kernels, {}), {"jobs": 1})
 
     def build(self, target: str) -> Image:
-        if target == "cpu":
+        if is_cpu(target):
             # Warp's own compiler takes over only for the one kernel that needs it.
-            return self.builder.build_for_cpu("kernelpack" if len(self.drafts) > 1 else None).image
+            compiler = "kernelpack" if len(self.drafts) > 1 else None
+            return self.builder.build_for_cpu(target, compiler).image
         try:
             return self.builder.build_for_gpus([target])[target].image
         except NotFoundError:  # Warp's users need have no toolkit.
@@ -98,7 +100,7 @@ def _sharing_key(draft: Draft) -> Any:
         or any(options.get(name) for name in ("extra_cuda_preamble", "extra_cuda_include_dirs"))
     )
     settings = [options[name] for name in _COMPILER_OPTIONS]
-    settings.append("cpu" in draft.targets and _cpu_source.needs_no_simd(draft.plain))
+    settings.append(bool(cpus_among(draft.targets)) and _cpu_source.needs_no_simd(draft.plain))
     alone = draft.kernel.entry.identity if is_alone else ""
     return draft.name, draft.warp, frozenset(draft.targets), header, alone, *settings
 
@@ -178,7 +180,7 @@ class _Build:
                 started, key=lambda each: -sum(len(d.plain.source) for d in each.drafts)
             ):
                 targets = sorted(
-                    unit.drafts[0].targets, key=lambda target: (target != "cpu", target)
+                    unit.drafts[0].targets, key=lambda target: (not is_cpu(target), target)
                 )
                 unit.images = {target: pool.submit(unit.build, target) for target in targets}
             return started

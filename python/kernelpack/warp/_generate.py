@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from kernelpack import _description as description
 from kernelpack._front_end import warn
+from kernelpack._targets import is_cpu
 from kernelpack.errors import CompileError, InvalidArgumentError, UnsupportedError
 from kernelpack.warp import _identity, _outline, _private, _scope
 from kernelpack.warp._index import Definition, Entry
@@ -107,7 +108,7 @@ def needs_mathdx(plain: Generated) -> bool:
 def takes_mathdx(plain: Generated, target: str) -> bool:
     """PTX does without where it can, since Warp's compiler may be newer than a driver."""
     wanted = any(plain.options.get(option) for option in _mathdx_options(plain))
-    return target != "cpu" and (needs_mathdx(plain) or (wanted and target.startswith("sm_")))
+    return not is_cpu(target) and (needs_mathdx(plain) or (wanted and target.startswith("sm_")))
 
 
 def _mathdx_options(plain: Generated) -> set[str]:

@@ -8,6 +8,7 @@ from typing import Any
 from kernelpack import _core, _description as description
 from kernelpack._core import Image, Request, Source
 from kernelpack._front_end import Built, split_settings, warn
+from kernelpack._targets import cpus_among, gpus_among, host_cpu, is_cpu
 from kernelpack.errors import CompileError, NotFoundError, UnsupportedError
 from kernelpack.warp import _cpu_source, _generate, _index, _own_compilers
 from kernelpack.warp._generate import Generated, GeneratedKernel, Sources
@@ -30,9 +31,9 @@ class Builder:
 
     def build(self, targets: list[str], cpu_compiler: str | None) -> list[Built]:
         """The results are in the targets' order."""
-        built = self.build_for_gpus([target for target in targets if target != "cpu"])
-        if "cpu" in targets:
-            built["cpu"] = self.build_for_cpu(cpu_compiler)
+        built = self.build_for_gpus(gpus_among(targets))
+        for target in cpus_among(targets):
+            built[target] = self.build_for_cpu(target, cpu_compiler)
         for each in built.values():
             self.add_index(each.image, self._plain.definitions, is_recorded=False)
         return [built[target] for target in targets]
@@ -71,38 +72,44 @@ class Builder:
         _core.describe_origin(image, target, f"Warp {self._sources.warp.version}", [])
         return Built(self._describe(image, generated))
 
-    def build_for_cpu(self, compiler: str | None) -> Built:
+    def build_for_cpu(self, target: str, compiler: str | None) -> Built:
         if compiler == "warp":
-            return self._build_host_library("it was asked for")
+            return self._build_host_library(target, "it was asked for")
         try:
-            return self._build_simd()
+            return self._build_simd(target)
         except (CompileError, NotFoundError, UnsupportedError) as error:
-            if compiler is not None:
+            if compiler is not None or target != host_cpu():
                 raise
             reason = first_error(str(error))
         # The pack is told less than the user, since a compiler's message has paths and source.
-        built = self._build_host_library("kernelpack's compiler could not build the module")
+        built = self._build_host_library(target, "kernelpack's compiler could not build the module")
         warn(f"{self._name} has Warp's own CPU code, which runs on one core: {reason}")
         return built
 
-    def _build_simd(self) -> Built:
+    def _build_simd(self, target: str) -> Built:
         if lacking := only_for_gpus(self._plain):
             raise UnsupportedError(f"Its CUDA code uses {lacking}, which only a GPU has.")
         text, twins = _cpu_source.adapt(self._plain)
         source = Source(text, f"{self._name}.cu", headers=_cpu_source.HEADERS)
-        request = Request(source, "cpu", **self._compiler_options("cpu"))
+        request = Request(source, target, **self._compiler_options(target))
         (answer,) = _core.build([request], **self._settings)
         return Built(self._describe(answer.image, self._plain, twins), answer.cached, answer.log)
 
-    def _build_host_library(self, reason: str) -> Built:
-        self._report_ignored_options("cpu")
+    def _build_host_library(self, target: str, reason: str) -> Built:
+        if target != host_cpu():
+            raise UnsupportedError(
+                f"Warp's own compiler builds only for this machine's processor, {host_cpu()}. "
+                f"Build {self._name} for {target} on such a machine, and merge the packs."
+            )
+
+        self._report_ignored_options(target)
         generated = self._sources.generate("cpu")
         code = _own_compilers.build_host_library(self._name, generated)
         symbols = [
             f"{each.stem}_cpu_{way}" for each in generated.kernels for way in each.shared_bytes
         ]
         image = _core.opaque_image(code, "shared_object", symbols, f"Warp's own CPU code: {reason}")
-        _core.describe_origin(image, "cpu", f"Warp {self._sources.warp.version}", [])
+        _core.describe_origin(image, target, f"Warp {self._sources.warp.version}", [])
         return Built(self._describe(image, generated, native=True))
 
     def _report_ignored_options(self, target: str) -> None:
@@ -141,7 +148,7 @@ class Builder:
         if not warp["fuse_fp"]:
             options["fmad"] = ["false"]
 
-        if target == "cpu":
+        if is_cpu(target):
             # Wide words would stand between the SIMD passes and a vector's components.
             defines.append("WP_NO_WIDE_ARRAY_ACCESS")
             options["disable_warnings"] = ["true"]
@@ -151,7 +158,7 @@ class Builder:
 
         for name, values in _core.option_values(**self._options).items():
             options[name] = options.get(name, []) + values
-        if target == "cpu" and _cpu_source.needs_no_simd(self._plain):
+        if is_cpu(target) and _cpu_source.needs_no_simd(self._plain):
             options.setdefault("cpu_form", ["simple"])
         return options
 
@@ -181,7 +188,7 @@ class Builder:
                 if not native and not is_indirect:
                     self._check_layout(image, kernel, symbol, direction)
 
-            is_scalar = image.target == "cpu" and _cpu_source.prefers_scalar_code(kernel)
+            is_scalar = is_cpu(image.target) and _cpu_source.prefers_scalar_code(kernel)
             text = description.encode(
                 abi=self._sources.warp.abi,
                 version=self._sources.warp.version,

@@ -19,6 +19,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from kernelpack import _core
+from kernelpack._targets import cpus_among, is_cpu
 from kernelpack.errors import Error
 from kernelpack.warp import _generate, _identity, _private, _scope, _syntax
 from kernelpack.warp._drafts import Draft
@@ -138,13 +139,13 @@ class Recording:
         """The block size for which each target's code must be generated."""
         own_target, own_block, on_gpu = launch
         has_blocks = getattr(sys.modules["warp"].config, "enable_cpu_blocks", False)
-        on_cpu = own_block if own_target == "cpu" or has_blocks else 1
+        on_cpu = own_block if is_cpu(own_target) or has_blocks else 1
 
         targets = defaultdict(set)
         for target in self._targets | {own_target}:
-            block = on_cpu if target == "cpu" else on_gpu
+            block = on_cpu if is_cpu(target) else on_gpu
             # Programs that ask for blocks of one thread on the CPU ask for larger ones on a GPU.
-            if blocks == "any" or (blocks == "at_most" and (target == "cpu" or block == 1)):
+            if blocks == "any" or (blocks == "at_most" and (is_cpu(target) or block == 1)):
                 block = USUAL_BLOCK
             if block is not None:
                 targets[block].add(target)
@@ -153,7 +154,7 @@ class Recording:
 
 def _other_sources(sources: LiveKernels, targets: set[str]) -> dict[Any, Generated | str]:
     """What `generate` may be asked for, or why there is none."""
-    wanted: set[tuple[str, int | None]] = {("cpu", None)} if "cpu" in targets else set()
+    wanted: set[tuple[str, int | None]] = {("cpu", None)} if cpus_among(targets) else set()
     for target in targets:
         if _generate.takes_mathdx(sources.plain, target):
             wanted.add(("cuda", architecture_of(target)))

@@ -11,6 +11,6 @@ void add_library_table(Lowering& lowering);
 std::vector<SmallString<0>> emit_objects(Module& module);
 
 /// Links with lld, in this process and in memory.
-std::vector<std::byte> link_library(ArrayRef<SmallString<0>> objects);
+std::vector<std::byte> link_library(ArrayRef<SmallString<0>> objects, const Processor& processor);
 
 }  // namespace kp::cpu_compiler

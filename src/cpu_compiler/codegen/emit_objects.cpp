@@ -37,7 +37,7 @@ SmallString<0> emit_object(Module& module, TargetMachine& machine) {
   legacy::PassManager passes;
   passes.add(createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
   if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile)) {
-    throw std::runtime_error("this LLVM cannot write x86-64 objects");
+    throw std::runtime_error("this LLVM cannot write objects for " + module.getTargetTriple());
   }
   passes.run(module);
   return object;
@@ -47,7 +47,7 @@ SmallString<0> emit_object(Module& module, TargetMachine& machine) {
 SmallString<0> emit_part(const SmallString<0>& bitcode) {
   LLVMContext context;
   const auto module = cantFail(parseBitcodeFile({bitcode, ""}, context));
-  return emit_object(*module, *make_target_machine());
+  return emit_object(*module, *make_target_machine(processor_of(*module)));
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ std::vector<SmallString<0>> emit_objects(Module& module) {
   const unsigned parts =
       std::min(module.getInstructionCount() / instructions_for_a_thread + 1, max_parts);
   if (parts == 1) {
-    return {emit_object(module, target_machine())};
+    return {emit_object(module, target_machine(processor_of(module)))};
   }
   std::vector<std::future<SmallString<0>>> pending;
   const auto start = [&](std::unique_ptr<Module> part) {

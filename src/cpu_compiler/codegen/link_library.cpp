@@ -17,12 +17,9 @@ LLD_HAS_DRIVER(elf)
 namespace kp::cpu_compiler {
 namespace {
 
-/// The object file of simple/dispatcher/.
-constexpr auto dispatcher_object = std::to_array<unsigned char>({
-#include "dispatcher_object.inc"
-});
+std::string link_shared(std::vector<std::string> arguments, const Processor& processor) {
+  append_range(arguments, processor.linker_arguments);
 
-std::string link_shared(std::vector<std::string> arguments) {
   Pipe pipe;
   auto output = std::async(std::launch::async, [&] {
     SmallString<0> bytes;
@@ -64,7 +61,7 @@ bool needs_c_library(StringRef bytes) {
 
 }  // namespace
 
-std::vector<std::byte> link_library(ArrayRef<SmallString<0>> objects) {
+std::vector<std::byte> link_library(ArrayRef<SmallString<0>> objects, const Processor& processor) {
   std::vector<std::string> arguments = {"-z", "noexecstack", "--hash-style=gnu"};
   std::deque<MemoryFile> inputs;
   for (const SmallString<0>& object : objects) {
@@ -72,17 +69,16 @@ std::vector<std::byte> link_library(ArrayRef<SmallString<0>> objects) {
   }
 
   // As from an archive: only if a kernel calls it.
-  const MemoryFile dispatcher(toStringRef(dispatcher_object));
+  const MemoryFile dispatcher(toStringRef(processor.dispatcher_object));
   arguments.insert(arguments.end(), {"--start-lib", dispatcher.path(), "--end-lib"});
 
   // An empty library of the right name records the dependency, whatever this machine has.
   if (count_if(objects, needs_c_library) != 0) {
     const MemoryFile nothing(" ");
-    const std::string maths =
-        link_shared({nothing.path(), "-m", "elf_x86_64", "-soname", "libm.so.6"});
+    const std::string maths = link_shared({nothing.path(), "-soname", "libm.so.6"}, processor);
     arguments.push_back(inputs.emplace_back(maths).path());
   }
-  const std::string library = link_shared(arguments);
+  const std::string library = link_shared(arguments, processor);
   const auto bytes = std::as_bytes(std::span(library));
   return {bytes.begin(), bytes.end()};
 }

@@ -137,6 +137,9 @@ std::vector<std::string> clang_arguments(const Job& job, const Reading& reading,
   }
   if (is_program) {
     arguments.push_back(formatted("-D{}", program::macro));
+  } else {
+    // A kernel means the same wherever it is built. A program's types must be its C library's.
+    arguments.insert(arguments.end(), {"-fsigned-char", "-Xclang", "-fsigned-wchar"});
   }
   if (is_program && options.relocatable) {
     arguments.emplace_back("-D__CUDACC_RDC__");

@@ -1,9 +1,8 @@
 #include "cpu_compiler/ir/halves.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IntrinsicsX86.h>
 
-#include "cpu_compiler/ir/optimizer.hpp"
+#include "cpu_compiler/processors/processor.hpp"
 
 namespace kp::cpu_compiler {
 namespace {
@@ -76,7 +75,7 @@ Value* narrow_on_bits(Builder& builder, Value* real) {
 }  // namespace
 
 Value* widen_half(Builder& builder, Value* code) {
-  if (is_for_baseline(*builder.GetInsertBlock()->getParent())) {
+  if (!converts_halves(*builder.GetInsertBlock()->getParent())) {
     return widen_on_bits(builder, code);
   }
   Type* type = code->getType();
@@ -85,25 +84,24 @@ Value* widen_half(Builder& builder, Value* code) {
 }
 
 Value* narrow_half(Builder& builder, Value* real) {
-  if (is_for_baseline(*builder.GetInsertBlock()->getParent())) {
+  const Function& function = *builder.GetInsertBlock()->getParent();
+  if (!converts_halves(function)) {
     return narrow_on_bits(builder, real);
   }
 
   // Not `fptrunc`, with which LLVM would move the arithmetic before it into half precision.
-  constexpr unsigned length = 8;
-  const auto convert = [&](Value* part) {
-    return builder.CreateIntrinsic(Intrinsic::x86_vcvtps2ph_256, {}, {part, builder.getInt32(0)});
-  };
+  const Processor& processor = processor_of(function);
+  const unsigned length = processor.narrowed_at_once;
   const auto* vector = dyn_cast<FixedVectorType>(real->getType());
   if (vector == nullptr) {
-    return builder.CreateExtractElement(convert(builder.CreateVectorSplat(length, real)),
-                                        std::uint64_t{0});
+    Value* halves = processor.narrow_halves(builder, builder.CreateVectorSplat(length, real));
+    return builder.CreateExtractElement(halves, std::uint64_t{0});
   }
 
   SmallVector<Value*> parts;
   for (unsigned first = 0; first < vector->getNumElements(); first += length) {
-    parts.push_back(
-        convert(builder.CreateShuffleVector(real, createSequentialMask(first, length, 0))));
+    Value* part = builder.CreateShuffleVector(real, createSequentialMask(first, length, 0));
+    parts.push_back(processor.narrow_halves(builder, part));
   }
   return parts.size() == 1 ? parts.front() : concatenateVectors(builder, parts);
 }

@@ -1,5 +1,5 @@
-// Conversions between `float` and the bits of a `__half`, for one value or a vector of them. Every
-// processor with AVX2 has instructions for those, and the baseline works on the bits.
+// Conversions between `float` and the bits of a `__half`, for one value or a vector of them. AVX2
+// and NEON come with instructions for those, and x86-64's baseline works on the bits.
 #pragma once
 
 #include "cpu_compiler/ir/llvm.hpp"

@@ -5,13 +5,9 @@
 
 #include "cpu_compiler/backend.hpp"
 #include "cpu_compiler/ir/llvm.hpp"
+#include "cpu_compiler/processors/processor.hpp"
 
 namespace kp::cpu_compiler {
-
-inline StringRef name_of(abi::InstructionSet instruction_set) {
-  constexpr std::array names = {"baseline", "avx2", "avx512"};
-  return names[static_cast<std::size_t>(instruction_set)];
-}
 
 /// Whether one call runs several blocks that lie side by side. See regions/plan_strips.cpp.
 struct Strip {
@@ -55,6 +51,10 @@ struct Lowering {
   unsigned abi_version = abi::first_version;   ///< The oldest that has every service it calls.
   unsigned site_count = 0;                     ///< For `--cpu-races`.
 
+  /// What the library is for. The module is that processor's only after `choose_processor`.
+  [[nodiscard]] const Processor& processor() const {
+    return options.for_aarch64 ? aarch64_processor() : x86_64_processor();
+  }
   [[nodiscard]] bool is_kernel(const Function* function) const {
     return any_of(kernels, [&](const KernelCode& kernel) { return kernel.function == function; });
   }
@@ -131,7 +131,7 @@ struct SimdDraft {
   void discard_functions();
 };
 
-// Sections stand in for the address spaces that x86 lacks.
+// Sections stand in for the address spaces that a CPU lacks.
 inline constexpr StringLiteral shared_section = "kernelpack_shared";
 inline constexpr StringLiteral constant_section = "kernelpack_constant";
 

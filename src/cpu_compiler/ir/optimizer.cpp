@@ -1,31 +1,20 @@
 #include "cpu_compiler/ir/optimizer.hpp"
 
-#include <llvm-c/Target.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <map>
 #include <mutex>
 
 namespace kp::cpu_compiler {
 namespace {
 
-constexpr StringLiteral triple = "x86_64-unknown-linux-gnu";
-/// By `abi::InstructionSet`.
-constexpr std::array processors = {"x86-64", "x86-64-v3", "x86-64-v4"};
-
-void initialize_x86() {
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86Target();
-  LLVMInitializeX86TargetMC();
-  LLVMInitializeX86AsmPrinter();
-}
-
 /// Analyses are dropped after each run, since our own passes do not say what they preserve.
 class PassRunner {
  public:
-  PassRunner() : builder_(&target_machine()) {
+  explicit PassRunner(const Processor& processor) : builder_(&target_machine(processor)) {
     // Not by type, since CUDA code puns types freely; nor GlobalsAA, which does not know that a
     // barrier lets other threads write.
     functions_.registerPass([this] {
@@ -69,50 +58,50 @@ class PassRunner {
   ModuleAnalysisManager modules_;
 };
 
-PassRunner& pass_runner() {
-  static PassRunner runner;
-  return runner;
+PassRunner& pass_runner(const Processor& processor) {
+  static std::map<const Processor*, PassRunner> runners;
+  return runners.try_emplace(&processor, processor).first->second;
 }
 
 }  // namespace
 
-std::unique_ptr<TargetMachine> make_target_machine() {
+std::unique_ptr<TargetMachine> make_target_machine(const Processor& processor) {
   static std::once_flag once;
-  std::call_once(once, initialize_x86);
+  std::call_once(once, [] {
+    x86_64_processor().register_with_llvm();
+    aarch64_processor().register_with_llvm();
+  });
+
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict;
   options.TrapUnreachable = true;
   std::string error;
-  return std::unique_ptr<TargetMachine>(
-      TargetRegistry::lookupTarget(triple, error)
-          ->createTargetMachine(triple, "x86-64", "", options, Reloc::PIC_));
+  return std::unique_ptr<TargetMachine>(TargetRegistry::lookupTarget(processor.triple, error)
+                                            ->createTargetMachine(processor.triple,
+                                                                  processor.baseline().cpu, "",
+                                                                  options, Reloc::PIC_));
 }
 
-TargetMachine& target_machine() {
-  static const std::unique_ptr<TargetMachine> machine = make_target_machine();
+TargetMachine& target_machine(const Processor& processor) {
+  static std::map<const Processor*, std::unique_ptr<TargetMachine>> machines;
+  std::unique_ptr<TargetMachine>& machine = machines[&processor];
+  if (machine == nullptr) {
+    machine = make_target_machine(processor);
+  }
   return *machine;
 }
 
-void set_instruction_set(Function& function, abi::InstructionSet instruction_set) {
-  function.addFnAttr("target-cpu", processors[static_cast<std::size_t>(instruction_set)]);
-  function.addFnAttr("tune-cpu", "generic");
-  function.removeFnAttr("target-features");
-  if (instruction_set != abi::InstructionSet::baseline) {
-    function.addFnAttr("target-features", "+fast-gather,+fast-variable-perlane-shuffle");
-    function.addFnAttr("prefer-vector-width", "512");
-  }
-}
-
-bool is_for_baseline(const Function& function) {
-  return function.getFnAttribute("target-cpu").getValueAsString() == processors.front();
+void aim_at(Module& module, const Processor& processor) {
+  module.setTargetTriple(processor.triple);
+  module.setDataLayout(target_machine(processor).createDataLayout());
 }
 
 void run_passes(Function& function, StringRef pipeline) {
-  pass_runner().run(function, pipeline);
+  pass_runner(processor_of(function)).run(function, pipeline);
 }
 
 void run_passes(Module& module, StringRef pipeline) {
-  pass_runner().run(module, pipeline);
+  pass_runner(processor_of(module)).run(module, pipeline);
 }
 
 void normalize_control_flow(Function& function) {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "cpu_compiler/ir/llvm.hpp"
+#include "cpu_compiler/processors/processor.hpp"
 
 namespace llvm {
 class TargetMachine;
@@ -11,12 +11,11 @@ class TargetMachine;
 
 namespace kp::cpu_compiler {
 
-/// x86-64 Linux. Each function chooses its own instruction set.
-std::unique_ptr<TargetMachine> make_target_machine();
+std::unique_ptr<TargetMachine> make_target_machine(const Processor& processor);
 /// The one that the passes share.
-TargetMachine& target_machine();
-void set_instruction_set(Function& function, abi::InstructionSet instruction_set);
-bool is_for_baseline(const Function& function);
+TargetMachine& target_machine(const Processor& processor);
+/// Sets the module's triple and its layout of data.
+void aim_at(Module& module, const Processor& processor);
 
 /// Runs a pipeline, written as for `opt -passes`.
 void run_passes(Function& function, StringRef pipeline);

@@ -6,6 +6,7 @@
 // Assumes: the quotient and the root still have their fast-math flags, and denormals count as zero.
 // Guarantees: the result is within 2 units in the last place, as a GPU's is. It is the same in
 // every form and instruction set, but processors of different makers have different estimates.
+// Arm's has only 8 bits, so there the root and the division stay.
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/passes/passes.hpp"
 
@@ -28,9 +29,7 @@ Value* reciprocal_root(Builder& builder, Value* x) {
   return fma(builder.CreateFMul(y, error), fma(error, number(0.375), number(0.5)), y);
 }
 
-}  // namespace
-
-void estimate_roots(Function& function) {
+void estimate_roots_in(Function& function) {
   using namespace PatternMatch;
   for (BinaryOperator* quotient : all<BinaryOperator>(function)) {
     Value* dividend = nullptr;
@@ -48,6 +47,17 @@ void estimate_roots(Function& function) {
               match(dividend, m_FPOne()) ? reciprocal : builder.CreateFMul(dividend, reciprocal));
       RecursivelyDeleteTriviallyDeadInstructions(root);
     }
+  }
+}
+
+}  // namespace
+
+void estimate_roots(Lowering& lowering) {
+  if (lowering.processor().estimate_rsqrt == nullptr) {
+    return;
+  }
+  for (Function* function : definitions(lowering.module)) {
+    estimate_roots_in(*function);
   }
 }
 

@@ -8,7 +8,6 @@
 // volatile accesses; the latter keeps a warp in step, which older code relies on. Atomics on
 // private memory are plain operations, since one processor runs the whole block.
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "cpu_compiler/ir/halves.hpp"
@@ -33,7 +32,7 @@ Instruction* start_of_access(Instruction* access) {
       if (Watch(cast<CallInst>(earlier)).is_access()) {
         break;
       }
-    } else if (earlier->mayHaveSideEffects()) {
+    } else if (earlier->mayHaveSideEffects() && !isa<FenceInst>(earlier)) {
       break;
     }
   }
@@ -183,7 +182,7 @@ class PrimitiveLowering {
 
   Value* estimate_rsqrt(Value* x) {
     Value* vector = builder_.CreateVectorSplat(4, x);
-    vector = builder_.CreateIntrinsic(vector->getType(), Intrinsic::x86_sse_rsqrt_ps, vector);
+    vector = processor_of(function_).estimate_rsqrt(builder_, vector);
     return builder_.CreateExtractElement(vector, std::uint64_t{0});
   }
 

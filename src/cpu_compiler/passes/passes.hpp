@@ -17,7 +17,7 @@ void trace_garbage(Lowering& lowering);
 void drop_unsupported(Lowering& lowering);
 void refuse_unsupported(Lowering& lowering);
 void name_traps(Function& function);
-void estimate_roots(Function& function);
+void estimate_roots(Lowering& lowering);
 void simplify_extremes(Function& function);
 void fuse_multiply_add(Function& function);
 void flush_denormals(Lowering& lowering);
@@ -29,6 +29,8 @@ void number_sites(Lowering& lowering);
 void transpose_shared(Lowering& lowering);
 void pass_context(Lowering& lowering);
 void place_shared(Lowering& lowering);
+void choose_processor(Lowering& lowering);
+void order_memory(Function& function);
 
 /// The inlining of `inline_calls` alone. Accesses to all but local memory stay as they are.
 void inline_without_optimising(Lowering& lowering);

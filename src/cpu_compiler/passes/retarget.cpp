@@ -1,4 +1,4 @@
-// Turns an NVPTX module into an x86-64 one.
+// Turns an NVPTX module into a CPU's: x86-64's, until `choose_processor`.
 //
 //     @tile = addrspace(3) global ...   =>   @tile = global ..., section "kernelpack_shared"
 //     call i32 @__kp_thread_index(0)    =>   call range(i32 0, 1024) i32 @__kp_thread_index(0)
@@ -7,8 +7,6 @@
 // Guarantees: one address space, with shared and constant variables told apart by section; a single
 // `extern __shared__` array; only kernels and the host's variables visible, and nothing that they
 // cannot reach; no attribute that is untrue once threads share a processor.
-#include <llvm/Target/TargetMachine.h>
-
 #include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
 #include "cpu_compiler/passes/passes.hpp"
@@ -183,8 +181,7 @@ void drop_restrict_around_waits(Function& function) {
 
 void retarget(Lowering& lowering) {
   Module& module = lowering.module;
-  module.setTargetTriple(target_machine().getTargetTriple().str());
-  module.setDataLayout(target_machine().createDataLayout());
+  aim_at(module, x86_64_processor());
   module.setSourceFileName("");
   module.setModuleIdentifier("");
   module.getOrInsertNamedMetadata("llvm.ident")->eraseFromParent();

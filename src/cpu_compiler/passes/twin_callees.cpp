@@ -1,5 +1,5 @@
-// Function multiversioning: gives the functions that were not inlined a copy for AVX2, where a
-// fused multiply-add is an instruction and not a library call.
+// Function multiversioning: gives the functions that were not inlined a copy for the usual
+// instruction set. With AVX2, a fused multiply-add is an instruction and not a library call.
 //
 //     @k.avx2x32 calls @walk      =>      @k.avx2x32 calls @walk.1, which is built for AVX2
 //     @k         calls @walk              @k         calls @walk, which is built for the baseline
@@ -7,7 +7,6 @@
 // Assumes: every variant has been made.
 // Guarantees: each function has its instruction set. Variants above the baseline call the copies,
 // except of cold functions and through pointers.
-#include "cpu_compiler/ir/optimizer.hpp"
 #include "cpu_compiler/passes/passes.hpp"
 #include "cpu_compiler/simple/simple.hpp"
 
@@ -31,6 +30,7 @@ void twin_callees(Lowering& lowering) {
     }
   }
 
+  const abi::InstructionSet usual = lowering.processor().usual_set().id;
   const SetVector<Function*> simd_entries = lowering.simd_entries();
   DenseMap<Function*, Function*> twins;
   while (!callers.empty()) {
@@ -45,7 +45,7 @@ void twin_callees(Lowering& lowering) {
 
       // A loop over threads belongs to one variant already.
       if (callee->hasFnAttribute(thread_loop_attribute)) {
-        set_instruction_set(*callers.emplace_back(callee), abi::InstructionSet::avx2);
+        set_instruction_set(*callers.emplace_back(callee), usual);
         continue;
       }
 
@@ -53,7 +53,7 @@ void twin_callees(Lowering& lowering) {
       if (twin == nullptr) {
         ValueToValueMapTy copies;
         twin = callers.emplace_back(CloneFunction(callee, copies));
-        set_instruction_set(*twin, abi::InstructionSet::avx2);
+        set_instruction_set(*twin, usual);
       }
       call->setCalledFunction(twin);
     }

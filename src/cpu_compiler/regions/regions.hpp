@@ -22,6 +22,7 @@ void choose_manners(SimdDraft& draft);
 void choose_widths(SimdDraft& draft);
 void find_runs(SimdDraft& draft);
 void jam_rows(SimdDraft& draft);
+void fit_variants(SimdDraft& draft);
 
 /// The threads that pass each barrier together, even if they race.
 inline GroupModel threads_in_step(const SimdDraft& draft) {

@@ -26,7 +26,7 @@ Access::Access(Values& values, const Instruction& origin, Value* pointer, std::i
       is_unmasked_(origin.hasMetadata(unmasked_tag)),
       walks_own_row_(isa<LoadInst>(origin) && values.is_in_loop(origin)),
       is_reversed_(guess_ && guess_->stride == lanes_.getInt64(-size_)),
-      can_mask_(size_ >= 4 || lanes_.has_mask_registers) {}
+      can_mask_((size_ >= 4 && lanes_.has_masked_access) || lanes_.has_mask_registers) {}
 
 Value* Access::load() {
   const auto load_lane = [&](unsigned lane) {
@@ -260,17 +260,32 @@ Value* Access::store_apart(Value* wide) {
 
 Value* Access::gather() {
   const Addresses addresses(values_, pointer_, offset_, is_private_);
-  if (size_ >= 4 && !lanes_.has_mask_registers && lanes_.width > Lanes::avx2_width &&
+  if (size_ >= 4 && !lanes_.has_masked_access && !guess_) {
+    return gather_unmasked(addresses);
+  }
+
+  const bool can_gather = size_ >= 4 && lanes_.has_masked_access;
+  if (can_gather && !lanes_.has_mask_registers && lanes_.width > Lanes::avx2_width &&
       mask_ != lanes_.all_lanes() && !guess_) {
     return gather_by_registers(addresses);
   }
-  if (size_ >= 4) {
+  if (can_gather) {
     return lanes_.CreateMaskedGather(wide_type_, addresses.all(), Align(1), lanes_.expand(mask_),
                                      Constant::getNullValue(wide_type_));
   }
   return each_lane(addresses.operand(), [&](Value*, ArrayRef<Value*> own) {
     return lanes_.CreateAlignedLoad(element_, addresses.at(own[0]), Align(1));
   });
+}
+
+/// NEON loads lane by lane. Idle lanes read a spare variable, which saves a branch for each.
+Value* Access::gather_unmasked(const Addresses& addresses) {
+  Value* pointers = addresses.all();
+  if (mask_ != lanes_.all_lanes()) {
+    Value* spare = lanes_.temporary(element_, 0);
+    pointers = lanes_.blend(lanes_.expand(mask_), pointers, lanes_.splat(spare));
+  }
+  return lanes_.CreateMaskedGather(wide_type_, pointers, Align(1));
 }
 
 /// AVX2's gather takes as long for idle lanes as for active ones. Whole registers are idle in a

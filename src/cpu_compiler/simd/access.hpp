@@ -40,6 +40,7 @@ class Access {
   Value* load_apart();
   Value* store_apart(Value* wide);
   Value* gather();
+  Value* gather_unmasked(const Addresses& addresses);
   Value* gather_by_registers(const Addresses& addresses);
   Value* scatter(Value* wide);
 

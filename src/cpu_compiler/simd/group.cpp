@@ -1,7 +1,6 @@
 #include "cpu_compiler/simd/group.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IntrinsicsX86.h>
 
 #include "cpu_compiler/ir/halves.hpp"
 #include "cpu_compiler/ir/primitives.hpp"
@@ -29,13 +28,11 @@ void widen_prefetch(Values& values, CallInst& call) {
   }
 }
 
-/// AVX-512's own instruction has other estimates than the scalar one, so it takes AVX2's.
 Value* widen_estimate(Lanes& lanes, Value* wide) {
   constexpr unsigned length = Lanes::avx2_width;
   SmallVector<Value*> parts;
   for (unsigned lane = 0; lane < lanes.width; lane += length) {
-    Value* part = lanes.part(wide, lane, length);
-    parts.push_back(lanes.CreateIntrinsic(part->getType(), Intrinsic::x86_avx_rsqrt_ps_256, part));
+    parts.push_back(lanes.processor.estimate_rsqrt(lanes, lanes.part(wide, lane, length)));
   }
   return parts.size() == 1 ? parts.front() : concatenateVectors(lanes, parts);
 }

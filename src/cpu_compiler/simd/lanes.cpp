@@ -44,7 +44,9 @@ MDNode* usually_true(LLVMContext& context) {
 Lanes::Lanes(Function& function, unsigned width, abi::InstructionSet instruction_set)
     : Builder(BasicBlock::Create(function.getContext(), "", &function)),
       width(width),
-      has_mask_registers(instruction_set == abi::InstructionSet::avx512),
+      processor(processor_of(function)),
+      has_masked_access(processor.traits_of(instruction_set).has_masked_access),
+      has_mask_registers(processor.traits_of(instruction_set).has_mask_registers),
       function_(function) {}
 
 Type* Lanes::wide_type(Type* type) const {

@@ -6,7 +6,7 @@
 //     any other operation      =>      a loop over the set bits of the mask (scalarization)
 #pragma once
 
-#include "cpu_compiler/ir/llvm.hpp"
+#include "cpu_compiler/processors/processor.hpp"
 
 namespace kp::cpu_compiler {
 
@@ -17,11 +17,13 @@ class Lanes : public Builder {
  public:
   Lanes(Function& function, unsigned width, abi::InstructionSet instruction_set);
 
-  /// How many 32-bit values one of its registers holds.
+  /// How many 32-bit values one of its registers holds. NEON takes two registers for them.
   static constexpr unsigned avx2_width = 8;
 
   const unsigned width;
-  /// Whether masked loads and stores of any element are as cheap as plain ones.
+  const Processor& processor;
+  // As in `InstructionSetTraits`.
+  const bool has_masked_access;
   const bool has_mask_registers;
 
   [[nodiscard]] Type* wide_type(Type* type) const;

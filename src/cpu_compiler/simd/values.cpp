@@ -7,7 +7,8 @@ namespace {
 
 constexpr unsigned max_deferred_cost = 16;
 
-/// The intrinsics that x86 has vector code for. LLVM would unroll the others into library calls.
+/// The intrinsics that both processors have vector code for. LLVM would unroll the others into
+/// library calls.
 constexpr auto vector_intrinsics = std::to_array<Intrinsic::ID>({
     Intrinsic::abs,      Intrinsic::bitreverse, Intrinsic::bswap,     Intrinsic::ceil,
     Intrinsic::copysign, Intrinsic::ctlz,       Intrinsic::ctpop,     Intrinsic::cttz,

@@ -122,7 +122,7 @@ Function* declare_entry(const KernelCode& kernel, const Variant& variant, bool k
   entry->addParamAttr(0, Attribute::getWithAlignment(entry->getContext(), Align(8)));
   set_instruction_set(*entry, variant.instruction_set);
   // Otherwise a spilled vector may straddle two cache lines, which stalls the load that follows.
-  const Align register_size(variant.instruction_set == abi::InstructionSet::avx512 ? 64 : 32);
+  const Align register_size(processor_of(*entry).traits_of(variant.instruction_set).register_bytes);
   entry->addFnAttr(Attribute::getWithStackAlignment(entry->getContext(), register_size));
 
   if (const DISubprogram* scope = kernel.function->getSubprogram();

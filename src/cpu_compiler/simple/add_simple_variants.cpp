@@ -2,7 +2,7 @@
 // `loop_over_threads`.
 //
 //     @k, with SIMD variants      =>      those, then @k for any processor
-//     @k, with none               =>      a copy of @k for AVX2, then @k
+//     @k, with none               =>      a copy of @k for AVX2 or NEON, then @k
 //
 // Assumes: the SIMD variants, if any, have been made.
 // Guarantees: the last variant fits every launch and every processor.
@@ -50,7 +50,7 @@ void add_simple_variants(KernelCode& kernel) {
 
   if (kernel.variants.empty() || needs_scalar_fma(*kernel.function)) {
     ValueToValueMapTy copies;
-    kernel.variants.push_back({.instruction_set = abi::InstructionSet::avx2,
+    kernel.variants.push_back({.instruction_set = processor_of(*kernel.function).usual_set().id,
                                .entry = CloneFunction(kernel.function, copies),
                                .suspends = suspends});
   }

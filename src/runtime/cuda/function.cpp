@@ -8,13 +8,14 @@
 #include <array>
 #include <mutex>
 
+#include "core/target_choice.hpp"
 #include "runtime/cuda/holding.hpp"
 #include "runtime/shapes.hpp"
 
 namespace kp::cuda {
 namespace {
 
-constexpr int first_with_clusters = 90;  // And with programmatic launches.
+constexpr int first_with_programmatic_launches = 90;
 constexpr std::int64_t portable_cluster_blocks = 8;
 constexpr int first_driver_with_carveouts = 12050;
 constexpr std::int64_t warp_threads = 32;
@@ -160,7 +161,7 @@ class CudaFunction final : public detail::DeviceFunction {
     } else {
       limits_.needs_cluster = attribute(cluster_must_be_set) != 0;
     }
-    can_start_early_ = attribute(virtual_architecture) >= first_with_clusters;
+    can_start_early_ = attribute(virtual_architecture) >= first_with_programmatic_launches;
   }
 
   void allow_shared_memory(std::size_t bytes) const {

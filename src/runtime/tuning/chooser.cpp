@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/target_choice.hpp"
 #include "runtime/module_state.hpp"
 #include "runtime/pack_state.hpp"
 #include "system/log.hpp"

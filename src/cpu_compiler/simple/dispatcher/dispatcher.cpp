@@ -1,7 +1,7 @@
 // Schedules a block's threads in rounds. In a round, each thread that can go on runs one piece of
 // the kernel. It assumes nothing about which threads agree: where all do, a round is one loop.
 //
-// This is compiled on its own, for any x86-64 processor, and may use no library.
+// This is compiled on its own, for each processor's baseline, and may use no library.
 #include "cpu_compiler/simple/dispatcher/dispatcher.hpp"
 
 #include <bit>

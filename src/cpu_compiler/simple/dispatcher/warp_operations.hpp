@@ -2,8 +2,6 @@
 // threads with stacks.
 #pragma once
 
-#include <emmintrin.h>
-
 #include <algorithm>
 
 #include "cpu_compiler/simple/dispatcher/dispatcher.hpp"
@@ -21,32 +19,21 @@ inline std::uint32_t& stopped_at(Warp& warp, Stop stop) {
   return warp.stopped[static_cast<std::size_t>(stop)];
 }
 
-/// Gathers a bit for each lane. `eight(first)` gives eight lanes' answers, in 16 bits each.
-template <typename Eight>
-std::uint32_t gather_answers(Eight eight) {
-  const auto sixteen = [&](unsigned first) -> std::uint32_t {
-    return _mm_movemask_epi8(_mm_packs_epi16(eight(first), eight(first + 8)));
-  };
-  return sixteen(0) | sixteen(16) << 16;
-}
-
-inline __m128i vector_at(const void* address) {
-  return _mm_load_si128(static_cast<const __m128i*>(address));
+/// A bit for each lane whose element is `wanted`.
+template <typename Element>
+std::uint32_t lanes_equal_to(const std::array<Element, warp_size>& elements, Element wanted) {
+  using Elements [[gnu::vector_size(sizeof elements)]] = Element;
+  using Answers = bool __attribute__((ext_vector_type(warp_size)));
+  const Elements vector = __builtin_bit_cast(Elements, elements);
+  return __builtin_bit_cast(std::uint32_t, __builtin_convertvector(vector == wanted, Answers));
 }
 
 inline std::uint32_t lanes_before(const Warp& warp, PieceNumber piece) {
-  const __m128i wanted = _mm_set1_epi16(static_cast<short>(piece));
-  return gather_answers(
-      [&](unsigned first) { return _mm_cmpeq_epi16(vector_at(&warp.pieces[first]), wanted); });
+  return lanes_equal_to(warp.pieces, piece);
 }
 
 inline std::uint32_t lanes_with(const LaneWords& words, std::uint32_t word) {
-  const __m128i wanted = _mm_set1_epi32(static_cast<int>(word));
-  const auto four = [&](unsigned first) {
-    return _mm_cmpeq_epi32(vector_at(&words[first]), wanted);
-  };
-  return gather_answers(
-      [&](unsigned first) { return _mm_packs_epi32(four(first), four(first + 4)); });
+  return lanes_equal_to(words, word);
 }
 
 /// Gives results to `party`, which may be only some of the lanes that its masks name.
