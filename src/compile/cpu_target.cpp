@@ -11,11 +11,20 @@
 namespace kp {
 namespace {
 
+Image read_library(const Source& library, Target target) {
+  Image image = Image::from_bytes(library.code, library.name);
+  if (image.target != target) {
+    fail(ErrorKind::unsupported, "{} was built for {}. Build its source for {}.", library.name,
+         image.target.name(), target.name());
+  }
+  return image;
+}
+
 Image compile_for_cpu(const Job& job, Linking /*linking*/, Trail& trail,
                       std::chrono::milliseconds timeout) {
   const std::vector<Source>& inputs = job.request.inputs;
   if (inputs.size() == 1 && inputs.front().type == CodeType::shared_object) {
-    return Image::from_bytes(inputs.front().code, inputs.front().name);
+    return read_library(inputs.front(), job.request.target);
   }
 
   for (const Source& input : inputs) {

@@ -1,5 +1,6 @@
 """Builds CUDA source for one device and launches its kernels, through the command line."""
 
+import copy
 import json
 from pathlib import Path
 
@@ -16,6 +17,12 @@ class BuiltPack:
         self.path = folder / "case.kpk"
         target = "cpu" if device == "cpu" else "native"
         kernelpack("build", source, "-o", self.path, "--target", target, *options)
+
+    def launched_by(self, kernelpack):
+        """The same pack, for another machine's command."""
+        other = copy.copy(self)
+        other.kernelpack = kernelpack
+        return other
 
     def describe(self, kernel):
         (module,) = json.loads(self.kernelpack("inspect", self.path, "--json").stdout)["modules"]

@@ -1,11 +1,6 @@
 import functools
-import sys
-from pathlib import Path
 
 import pytest
-
-sys.path.insert(0, str(Path(__file__).parent))
-
 from built_pack import BuiltPack
 
 

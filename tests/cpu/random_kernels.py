@@ -468,3 +468,14 @@ def shapes(seed):
     """The launches for which the kernel of this seed is free of races."""
     has_rows = Generator(seed).has_rows
     return [(grid, block) for grid, block in SHAPES if has_rows or len(block) == 1]
+
+
+def outputs(pack, seed, environment=None):
+    """What the kernel of this seed writes, in all of its launches. `pack` is a BuiltPack."""
+    results = []
+    for grid, block in shapes(seed):
+        out = np.zeros(output_words(np.prod(grid) * np.prod(block)), np.uint32)
+        arguments = input_words(), out, UNIFORM
+        pack.launch(f"k{seed}", grid, block, *arguments, shared=SHARED_BYTES, env=environment)
+        results.append(out)
+    return np.concatenate(results)

@@ -12,23 +12,12 @@ import numpy as np
 import pytest
 import random_kernels
 from instruction_sets import environments
+from random_kernels import outputs
 
 RANGES = os.environ.get("KERNELPACK_RANDOM_SEEDS", "0:6,53:54,60:71,135:136,248:249").split(",")
 SEEDS = [seed for bounds in RANGES for seed in range(*map(int, bounds.split(":")))]
 # By seed: what an NVIDIA H200 computed (NVRTC 13.0). A change to these kernels needs new ones.
 GPU_DIGESTS = json.loads((Path(__file__).parent / "gpu_digests.json").read_text())
-
-
-def outputs(pack, seed, environment=None):
-    results = []
-    for grid, block in random_kernels.shapes(seed):
-        out = np.zeros(random_kernels.output_words(np.prod(grid) * np.prod(block)), np.uint32)
-        arguments = random_kernels.input_words(), out, random_kernels.UNIFORM
-        pack.launch(
-            f"k{seed}", grid, block, *arguments, shared=random_kernels.SHARED_BYTES, env=environment
-        )
-        results.append(out)
-    return np.concatenate(results)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

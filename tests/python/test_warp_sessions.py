@@ -1,5 +1,6 @@
 """Recording Warp programs, replaying them, and using their packs."""
 
+import json
 import re
 
 import pytest
@@ -110,3 +111,22 @@ def test_what_cannot_be_a_module_stays_in_warps_cache(programs):
     said = programs.kernelpack("stubs", "app.kpk", "src", "-o", "shipped").stderr
     assert "The body stays (other was not built) of app.py:other" in said
     assert results(programs.replay("app.kpk", "shipped/app.py")) == [3]
+
+
+def test_a_program_is_recorded_for_arm_too(programs):
+    programs.write("app.py", f"{START}AMOUNT = 1.0{ADD}{SHOW}show(add)")
+    programs.record("app.kpk", "app.py", flags=["--target", "cpu_aarch64"])
+    assert results(programs.replay("app.kpk", "app.py")) == [1]
+
+    (module,) = json.loads(programs.kernelpack("inspect", "app.kpk", "--json").stdout)["modules"]
+    on_x86, on_arm = module["images"]
+    assert (on_x86["target"], on_arm["target"]) == ("cpu", "cpu_aarch64")
+    assert on_arm["kernels"] == on_x86["kernels"]
+
+
+def test_warps_own_compiler_is_refused_for_another_processor(programs):
+    programs.write("lib.py", f"{START}AMOUNT = 1.0{ADD}")
+    build = "kp.build_pack('lib.py', 'lib.kpk', 'cpu_aarch64', cpu_compiler='warp')"
+    programs.write("build.py", f"import kernelpack as kp\n{build}")
+    said = programs.python("build.py", status=1).stderr
+    assert "Warp's own compiler builds only for this machine's processor, cpu." in said

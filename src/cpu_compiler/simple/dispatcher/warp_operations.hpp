@@ -24,7 +24,8 @@ template <typename Element>
 std::uint32_t lanes_equal_to(const std::array<Element, warp_size>& elements, Element wanted) {
   using Elements [[gnu::vector_size(sizeof elements)]] = Element;
   using Answers = bool __attribute__((ext_vector_type(warp_size)));
-  const Elements vector = __builtin_bit_cast(Elements, elements);
+  Elements vector;
+  __builtin_memcpy(&vector, __builtin_assume_aligned(&elements, alignof(Warp)), sizeof vector);
   return __builtin_bit_cast(std::uint32_t, __builtin_convertvector(vector == wanted, Answers));
 }
 
@@ -37,7 +38,7 @@ inline std::uint32_t lanes_with(const LaneWords& words, std::uint32_t word) {
 }
 
 /// Gives results to `party`, which may be only some of the lanes that its masks name.
-inline void complete(Warp& warp, Stop operation, std::uint32_t party) {
+[[gnu::noinline]] inline void complete(Warp& warp, Stop operation, std::uint32_t party) {
   const auto give = [&](auto result) {
     for_each_lane(party, [&](int lane) { warp.results[lane] = result(lane); });
   };
