@@ -37,6 +37,7 @@ def test_contents(kernelpack, build, options, tmp_path):
     listing = subprocess.check_output(["readelf", "-WdS", "--dyn-syms", library], text=True)
     assert re.findall(r"Shared library: \[(.*)\]", listing) == ["libm.so.6"]
     assert re.findall(r"GLOBAL +DEFAULT +\d+ (\w+)", listing) == ["kernelpack_library"]
+    assert b"xorwow" not in library.read_bytes()  # Nor any other table that it does not read.
     assert (".debug_line" in listing) == bool(options)
 
 

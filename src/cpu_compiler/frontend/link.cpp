@@ -152,6 +152,10 @@ void link_builtin_library(llvm::Module& module) {
         object.setLinkage(llvm::GlobalValue::InternalLinkage);
         object.setComdat(nullptr);
         object.setName("builtin." + object.getName().str());
+        // The host has no say in these, so one that no kernel reads can go.
+        if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&object)) {
+          variable->setExternallyInitialized(false);
+        }
       }
     }
   };
