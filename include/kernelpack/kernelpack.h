@@ -62,7 +62,7 @@ enum {
   KP_ERROR_NOT_FOUND = 2,        /* A file, module, kernel, variable or device is missing. */
   KP_ERROR_CORRUPT = 3,          /* Stored bytes are cut short, altered or of another format. */
   KP_ERROR_UNSUPPORTED = 4,      /* Valid, but not on this device or in this release. */
-  KP_ERROR_COMPILE = 5,          /* The driver refused a pack's PTX. */
+  KP_ERROR_COMPILE = 5,          /* A compiler refused the code. */
   KP_ERROR_LINK = 6,             /* Code could not be linked. */
   KP_ERROR_DEVICE = 7,           /* The driver or a running kernel reported a fault. */
   KP_ERROR_IO = 8,               /* The operating system refused a file operation. */

@@ -1,4 +1,4 @@
-# libkernelpack.so, which is all of kernelpack/kernelpack.h. It needs only the C library.
+# libkernelpack.so, which is all of kernelpack/kernelpack.h. It needs only glibc and libgcc_s.
 
 add_library(kernelpack_c SHARED
   arguments.cpp boundary.cpp devices.cpp direct_arguments.cpp kernels.cpp launches.cpp memory.cpp

@@ -40,6 +40,7 @@ class DirectArguments {
     if (count != rules_.size() || arguments == nullptr || count == 0) {
       return false;
     }
+
     const Rule* rules = rules_.data();
     for (std::size_t i = 0; i < count; ++i) {
       const kp_argument& argument = arguments[i];

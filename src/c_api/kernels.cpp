@@ -46,6 +46,7 @@ std::vector<KernelSignature> numba_signatures(std::span<const KernelInfo* const>
   std::ranges::sort(overloads, {}, &NumbaDescription::overload);
 
   std::vector<KernelSignature> signatures;
+  signatures.reserve(overloads.size());
   for (const NumbaDescription& overload : overloads) {
     signatures.push_back(signature_of(overload.name, overload.parameters));
   }

@@ -142,6 +142,26 @@ def test_a_number_arrives_as_its_parameters_type(c, load, put, name, kind, field
     assert bytes(out.get()) == expected
 
 
+def test_a_vector_after_a_narrow_number_may_be_changed_by_the_kernel(c, project, place, put):
+    body = "v.w += n; out[threadIdx.x] = v;"
+    source = f"__global__ void k(char n, float4 v, float4* out) {{ {body} }}"
+    project.build(source, target="compute_75,cpu")
+    out = put([0] * 8)
+    kernel = c.kernel_load(c.pack_open(project.folder / "k.kpk"), "k", place)
+    c.launch(kernel, c.config(1, 2), 10, [1.0, 2.0, 3.0, 4.0], out)
+    assert out.get() == [1, 2, 3, 14] * 2
+
+
+def test_a_kernel_with_many_parameters(c, project, place, put):
+    numbers = "".join(f"int p{i}, " for i in range(40))
+    source = f"__global__ void k({numbers}int* out) {{ *out = p0 + p39; }}"
+    project.build(source, target="compute_75,cpu")
+    out = put([0], "int32")
+    kernel = c.kernel_load(c.pack_open(project.folder / "k.kpk"), "k", place)
+    c.launch(kernel, c.config(), *range(1, 41), out)
+    assert out.get() == [41]
+
+
 def assorted_arguments(c, memory):
     edges = [2**bits + step for bits in (0, 7, 15, 16, 31, 63) for step in (-1, 0)]
     types = [c.SCALAR_NONE, c.SCALAR_BOOL, c.SCALAR_INT16, c.SCALAR_INT32, c.SCALAR_FLOAT32]

@@ -77,6 +77,16 @@ attempt(c.launch, kernel, config, *arguments[:3], Array(c, c.device_get("cpu"), 
     assert "must be on cuda:0, like the kernel, but is on cpu" in elsewhere
 
 
+def test_a_launch_may_start_early(with_driver, project):
+    project.build("__global__ void k() {}", target="sm_90")
+    (launch,) = with_driver(f"""
+kernel = c.kernel_load(c.pack_open({str(project.folder / "k.kpk")!r}), "k", gpu)
+c.kernel_launch(kernel, c.config(flags=c.LAUNCH_PROGRAMMATIC), None, 0)
+show("fake_last_launch")
+""")
+    assert launch.endswith("0 shared bytes, early")
+
+
 def test_releases_leave_nothing_of_the_driver_but_a_foreign_stream(with_driver):
     foreign, trace, left, faults = with_driver("""
 own, foreign = c.stream_create(gpu), ctypes.c_void_p()
