@@ -138,7 +138,7 @@ kp_status kp_kernel_get_signature(const kp_kernel* kernel, uint64_t signature,
                                   kp_signature_info* info, kp_error** error) {
   return guarded(error, [&] {
     const KernelSignature& found = signature_at(kernel, signature);
-    write_info(info, {.flags = found.has_backward ? KP_SIGNATURE_HAS_BACKWARD : 0U,
+    write_info(info, {.flags = found.has_backward ? std::uint32_t{KP_SIGNATURE_HAS_BACKWARD} : 0,
                       .declaration = found.declaration.c_str(),
                       .parameter_count = found.parameters.size()});
   });

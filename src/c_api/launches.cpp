@@ -220,7 +220,7 @@ kp_status kp_kernel_get_variant(const kp_kernel* kernel, const kp_tuned_config* 
   return guarded(error, [&] {
     const auto& tuned = kernel_as<TunedKernel>(kernel);
     const VariantChoice choice = tuned.choice(read_config(config).size);
-    write_info(info, {.flags = choice.tuned_size ? KP_VARIANT_WINNER : 0U,
+    write_info(info, {.flags = choice.tuned_size ? std::uint32_t{KP_VARIANT_WINNER} : 0,
                       .name = tuned.variants()[choice.index].name.c_str(),
                       .grid = from_dim3(choice.config.grid),
                       .block = from_dim3(choice.config.block),

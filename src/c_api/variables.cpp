@@ -24,7 +24,7 @@ kp_status kp_variable_get_info(const kp_variable* variable, kp_variable_info* in
   return guarded(error, [&] {
     const kp_variable& handle = checked(variable, "variable");
     const VariableInfo& described = handle.variable.info();
-    write_info(info, {.flags = described.constant ? KP_VARIABLE_CONSTANT : 0U,
+    write_info(info, {.flags = described.constant ? std::uint32_t{KP_VARIABLE_CONSTANT} : 0,
                       .name = described.name.c_str(),
                       .size = handle.variable.memory().size(),
                       .parameter = handle.type ? &*handle.type : nullptr});
