@@ -161,7 +161,7 @@ class _Adoption:
         cells = self._own_cells()
         for frame in self._frames:
             if frame.f_code.co_flags & inspect.CO_OPTIMIZED:
-                for name in frame.f_locals.keys() & set(definition.captured) - cells.keys():
+                for name in set(frame.f_locals) & set(definition.captured) - cells.keys():
                     cells[name] = CellType(frame.f_locals[name])
         if lost := [name for name in definition.captured if name not in cells]:
             return self._unknown(
@@ -243,4 +243,6 @@ def _compile_outline(source: str, captured: tuple[str, ...]) -> CodeType:
         scope = compile(tree, file, "exec", flags, dont_inherit=True).co_consts[0]
     except (SyntaxError, ValueError) as error:
         raise CorruptError(f"A pack's outline of a Warp function is damaged: {error}") from error
-    return next(constant for constant in scope.co_consts if isinstance(constant, CodeType))
+
+    # From Python 3.14 on, the code that computes its annotations comes first.
+    return [constant for constant in scope.co_consts if isinstance(constant, CodeType)][-1]
