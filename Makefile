@@ -6,11 +6,20 @@ FRAMEWORK_TESTS := tests/python/operators tests/python/test_torch.py \
   'tests/python/test_guides.py::test_a_guide_runs[operators-torch]'
 JOBS ?= $(shell nproc)
 
-.PHONY: build demo test test-gpu test-toolkits test-wheel lint format bench sanitize fuzz clean
+.PHONY: arm build demo test test-arm test-gpu test-toolkits test-wheel lint format bench sanitize fuzz clean
 
 build:
 	cmake --preset default
 	cmake --build --preset default
+
+# A cross-build for 64-bit Arm, in build-arm. The packs that it embeds are built by this machine.
+arm:
+	scripts/setup build
+	scripts/fetch-arm-root
+	cmake --preset default
+	cmake --build --preset default --target kernelpack_cli kernelpack_cpu_compiler
+	cmake --preset arm
+	cmake --build build-arm
 
 demo:
 	scripts/setup build
@@ -22,10 +31,18 @@ demo:
 test:
 	scripts/setup build test
 	scripts/setup frameworks & $(MAKE) build; built=$$?; wait $$! && exit $$built
+	scripts/build-arm-tests
 	ctest --preset default --parallel $(JOBS)
 	$(PYTHON) -m pytest --numprocesses $(JOBS) $(addprefix --ignore=,$(FRAMEWORK_TESTS))
 	.venv/frameworks/bin/python -m pytest --numprocesses $(JOBS) $(FRAMEWORK_TESTS)
 	scripts/test-toolkits newest
+
+# All of tests/arm, under qemu-user. `test` runs a few.
+test-arm:
+	scripts/setup build test arm
+	$(MAKE) build
+	scripts/build-arm-tests all
+	KERNELPACK_ARM_TESTS=all $(PYTHON) -m pytest --numprocesses $(JOBS) tests/arm
 
 # A skip is a failure here. It installs PyTorch, JAX and PyCUDA, which take gigabytes.
 test-gpu:
@@ -70,4 +87,4 @@ fuzz:
 	scripts/sanitize fuzz
 
 clean:
-	rm -rf build build-asan build-lint build-tsan
+	rm -rf build build-arm build-arm-test build-asan build-lint build-tsan

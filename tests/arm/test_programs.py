@@ -4,24 +4,25 @@ import re
 
 import pytest
 
+# qemu 7.2 itself aborts when the child of a process that has threads starts one.
+RUNTIME_TESTS = "*:-Devices.TheCpuWorksAfterFork"
+FEW_RUNTIME_TESTS = "Launch.*/cpu:Processor.*:Textures.*/cpu"
+
+SETTINGS = {
+    "neon": {"KERNELPACK_CPU_ISA": "neon"},
+    "baseline": {"KERNELPACK_CPU_ISA": "baseline"},
+    "pages of 64 KiB": {"QEMU_PAGESIZE": 65536},
+}
+
 
 def passed(done):
     return int(re.search(r"\[  PASSED  \] (\d+) test", done.stdout)[1])
 
 
-@pytest.mark.parametrize("instruction_set", ["neon", "baseline"])
-def test_the_runtime(run_on_arm, arm_build, is_whole_run, instruction_set):
-    chosen = "*" if is_whole_run else "Launch.*/cpu:Processor.*"
-    done = run_on_arm(
-        arm_build / "tests/runtime_tests",
-        f"--gtest_filter={chosen}",
-        env={"KERNELPACK_CPU_ISA": instruction_set},
-    )
-    assert passed(done) > 10
-
-
-def test_the_runtime_with_the_large_pages_of_grace(run_on_arm, arm_build, whole_run_only):
-    done = run_on_arm(arm_build / "tests/runtime_tests", env={"QEMU_PAGESIZE": 65536})
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_the_runtime(run_on_arm, arm_build, is_whole_run, setting):
+    chosen = f"--gtest_filter={RUNTIME_TESTS if is_whole_run else FEW_RUNTIME_TESTS}"
+    done = run_on_arm(arm_build / "tests/runtime_tests", chosen, env=SETTINGS[setting])
     assert passed(done) > 10
 
 

@@ -31,8 +31,8 @@ TEST_F(DriverDevice, GpusAreListedInOrder) {
   for (const Device device : Device::all()) {
     found.push_back(device.id() + " " + device.target().name());
   }
-  EXPECT_THAT(found,
-              testing::ElementsAre("cuda:0 sm_90", "cuda:1 sm_90", "cuda:2 sm_80", "cpu cpu"));
+  EXPECT_THAT(found, testing::ElementsAre("cuda:0 sm_90", "cuda:1 sm_90", "cuda:2 sm_80",
+                                          "cpu " + Target::host_cpu().name()));
   EXPECT_EQ(old_gpu.name(), "Fake 80");
   EXPECT_EQ(Target::parse_list("native"), Target::parse_list("sm_90,sm_80"));
   EXPECT_ERROR(Device::cuda(3), not_found, "3 GPUs");
