@@ -65,7 +65,9 @@ void require_replaceable(const fs::path& path) {
     return;
   }
 
-  if ((file.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+  // STATX_ATTR_MOUNT_ROOT, which headers from before Linux 5.8 lack.
+  constexpr std::uint64_t mount_root = 0x2000;
+  if ((file.stx_attributes & mount_root) != 0) {
     fail(ErrorKind::io, "Cannot replace {}: it is a mount point. Mount its folder instead.",
          path.string());
   }

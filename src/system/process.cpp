@@ -13,6 +13,7 @@
 
 #include "system/channel.hpp"
 #include "system/text.hpp"
+#include "system/this_process.hpp"
 
 namespace kp {
 namespace {
@@ -164,7 +165,7 @@ class ChildPlan {
     const int spare_channel = ::fcntl(options_.channel->number(), F_DUPFD, kept_report + 1);
     ::dup2(spare_channel, Channel::inherited_number);
     ::dup3(spare_report, kept_report, O_CLOEXEC);
-    ::closefrom(kept_report + 1);
+    close_files_from(kept_report + 1);
     return kept_report;
   }
 

@@ -1,10 +1,13 @@
 #include "system/this_process.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <pwd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
+#include <charconv>
 #include <csignal>
 #include <cstdlib>
 
@@ -25,6 +28,31 @@ void plug_closed_streams() {
   }
 }
 
+/// Gives false if /proc cannot be read.
+bool close_listed_files(int first) {
+  const int folder = ::open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) {
+    return false;
+  }
+
+  alignas(dirent64) std::array<char, 4096> entries{};
+  long size = 0;
+  while ((size = ::syscall(SYS_getdents64, folder, entries.data(), entries.size())) > 0) {
+    for (long at = 0; at < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(entries.data() + at);
+      const std::string_view name = entry->d_name;
+      int file = -1;
+      std::from_chars(name.data(), name.data() + name.size(), file);
+      if (file >= first && file != folder) {
+        ::close(file);
+      }
+      at += entry->d_reclen;
+    }
+  }
+  ::close(folder);
+  return size == 0;
+}
+
 }  // namespace
 
 int process_id() {
@@ -32,7 +60,20 @@ int process_id() {
 }
 
 bool is_main_thread() {
-  return ::gettid() == ::getpid();
+  // glibc has had `gettid` only since 2.30.
+  return ::syscall(SYS_gettid) == ::getpid();
+}
+
+void close_files_from(int first) {
+  // The number of `close_range` on every processor. Linux has had it since 5.9.
+  constexpr long close_range_call = 436;
+  if (::syscall(close_range_call, first, ~0U, 0) == 0 || close_listed_files(first)) {
+    return;
+  }
+  const long limit = ::sysconf(_SC_OPEN_MAX);
+  for (int file = first; file < limit; ++file) {
+    ::close(file);
+  }
 }
 
 bool errors_go_to_terminal() {

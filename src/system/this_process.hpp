@@ -11,6 +11,10 @@ int process_id();
 
 bool is_main_thread();
 
+/// `closefrom`, which glibc has had only since 2.34. It allocates nothing, so a forked child may
+/// call it.
+void close_files_from(int first);
+
 /// Whether a person is likely to be watching the standard error.
 bool errors_go_to_terminal();
 
