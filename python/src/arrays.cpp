@@ -12,6 +12,8 @@
 #include "kernelpack/array/views.hpp"
 #include "kernelpack/random.hpp"
 #include "loans.hpp"
+#include "system/home.hpp"
+#include "system/log.hpp"
 
 namespace kp::python {
 namespace {
@@ -31,6 +33,10 @@ Path& array_pack_folder() {
 
 /// It is never closed, since arrays may outlive static objects.
 const Pack& open_array_pack(const char* part) {
+  // Here no operation can run, and the packs themselves cannot say why.
+  if (const auto note = note_on_omitted_cpu_compiler(); note && !Device::best().is_gpu()) {
+    warn_once("arrays without the CPU", *note);
+  }
   return *new Pack(Pack::open(array_pack_folder() / formatted("{}.kpk", part)));
 }
 

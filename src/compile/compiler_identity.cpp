@@ -37,7 +37,7 @@ bool has_input(const Request& request, CodeType type) {
 }  // namespace
 
 std::optional<Digest> cpu_compiler_identity(const Request& /*request*/) {
-  const auto compiler = find_installed(cpu_worker_file);
+  const auto compiler = find_cpu_worker();
   if (!compiler) {
     return std::nullopt;
   }

@@ -53,7 +53,7 @@ void find_cpu_tools(Job& job) {
 }
 
 std::vector<std::string> cpu_worker_command() {
-  if (const auto program = find_installed(cpu_worker_file)) {
+  if (const auto program = find_cpu_worker()) {
     return {*program};
   }
   return {};
@@ -63,8 +63,8 @@ std::vector<std::string> cpu_worker_command() {
 
 const TargetCompiler& cpu_target_compiler() {
   static const TargetCompiler compiler{
-      .worker = {.file = cpu_worker_file,
-                 .find_command = cpu_worker_command,
+      .worker = {.find_command = cpu_worker_command,
+                 .explain_absence = explain_missing_cpu_worker,
                  .lacking_libraries = "Compiling for the CPU needs Clang 19's libraries. On Debian "
                                       "or Ubuntu, run `apt-get install libclang-cpp19`."},
       .runs_in_process = false,

@@ -220,7 +220,7 @@ std::vector<std::string> gpu_worker_command() {
 
 const TargetCompiler& gpu_target_compiler() {
   static const TargetCompiler compiler{
-      .worker = {.file = gpu_worker_file, .find_command = gpu_worker_command},
+      .worker = {.find_command = gpu_worker_command, .explain_absence = explain_missing_gpu_worker},
       .runs_in_process = true,
       .makes_intermediate_code = true,
       .find_tools = find_gpu_tools,

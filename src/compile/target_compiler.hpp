@@ -16,9 +16,10 @@ enum class Linking { as_needed, always };
 
 /// The program that does a compiler's jobs in a process of its own.
 struct WorkerProgram {
-  std::string_view file;  ///< Its place in an installation.
   /// Empty if it is not installed.
   std::vector<std::string> (*find_command)();
+  /// What to tell a user in that case.
+  std::string (*explain_absence)();
   /// What to tell a user if the system cannot load it.
   std::string_view lacking_libraries;
 };

@@ -26,7 +26,7 @@ std::string version_and_place(const Library& api) {
 std::string try_cpu_compiler() {
   const Request request{.inputs = {{.code = "__global__ void nothing() {}"}}};
   const std::string compiler = build(request, {.cache = {.enabled = false}}).image.compiler;
-  return formatted("{}, {}", compiler, find_installed(cpu_worker_file).value_or("").string());
+  return formatted("{}, {}", compiler, find_cpu_worker().value_or("").string());
 }
 
 /// Likewise, since nvcc needs its stages, its headers and a host compiler that it supports.

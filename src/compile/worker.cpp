@@ -29,10 +29,8 @@ WorkerKind kind_for(const Request& request) {
   const TargetCompiler& compiler = compiler_for(request.target);
   std::vector<std::string> command = compiler.worker.find_command();
   if (command.empty()) {
-    fail(ErrorKind::not_found,
-         "Cannot compile for {}: {} was not found. Set KERNELPACK_HOME to a kernelpack "
-         "installation that has it.",
-         request.target.name(), compiler.worker.file);
+    fail(ErrorKind::not_found, "Cannot compile for {}: {}", request.target.name(),
+         compiler.worker.explain_absence());
   }
   return {&compiler, std::move(command), compiler.identity(request)};
 }

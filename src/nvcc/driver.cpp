@@ -22,6 +22,7 @@ class Driver {
 
   int run() {
     check_operands();
+    check_host_compiler(invocation_);
     std::vector<std::string> files(invocation_.inputs.size());
     // Text for standard output must come in order.
     for_each_in_parallel(

@@ -75,6 +75,18 @@ std::string host_compiler(const Invocation& invocation) {
   return fs::absolute(fs::is_directory(named) ? fs::path(named) / "g++" : fs::path(named));
 }
 
+void check_host_compiler(const Invocation& invocation) {
+  const std::string name = host_compiler(invocation);
+  const bool is_there = contains(name, "/") ? is_file(name) : find_on_path(name).has_value();
+  if (!is_there && !invocation.dry_run) {
+    fail(ErrorKind::not_found,
+         "A whole program needs the system's C++ compiler, with its headers and libraries, and {} "
+         "was not found. Install g++, or name a compiler with -ccbin. Kernels alone need none: "
+         "`kernelpack build --target cpu` makes a pack of them.",
+         name);
+  }
+}
+
 bool uses_openmp(const Invocation& invocation) {
   return std::ranges::any_of(invocation.host_flags, [](const std::string& flag) {
     return flag == "-fopenmp" || flag.starts_with("-fopenmp=");

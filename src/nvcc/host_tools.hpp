@@ -24,6 +24,9 @@ void run_tool(const Invocation& invocation, const Command& command,
 /// `-ccbin`, or `g++`.
 std::string host_compiler(const Invocation& invocation);
 
+/// Fails, and says what to install, if there is no such program.
+void check_host_compiler(const Invocation& invocation);
+
 bool uses_openmp(const Invocation& invocation);
 
 /// Takes a C or C++ source to the invocation's phase, or to an object. With no `output`, text goes

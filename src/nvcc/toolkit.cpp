@@ -56,12 +56,9 @@ std::string list_architectures(std::string_view prefix) {
 
 const fs::path& toolkit_folder() {
   static const fs::path folder = [] {
-    const std::optional<fs::path> compiler = find_installed(cpu_worker_file);
+    const std::optional<fs::path> compiler = find_cpu_worker();
     if (!compiler) {
-      fail(ErrorKind::not_found,
-           "Cannot build for the CPU: {} was not found. Set KERNELPACK_HOME to a kernelpack "
-           "installation that has it.",
-           cpu_worker_file);
+      fail(ErrorKind::not_found, "Cannot build for the CPU: {}", explain_missing_cpu_worker());
     }
     return fs::absolute(compiler->parent_path() / "cpu").lexically_normal();
   }();

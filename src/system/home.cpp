@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "kernelpack/diagnostics.hpp"
 #include "system/process.hpp"
 #include "system/text.hpp"
 
@@ -13,6 +14,9 @@ extern "C" [[gnu::weak]] const char* const kernelpack_home_hint;
 
 namespace kp {
 namespace {
+
+constexpr std::string_view gpu_worker_file = "bin/kernelpack";
+constexpr std::string_view cpu_worker_file = "libexec/kernelpack/kernelpack-cpu-compiler";
 
 std::atomic<bool> is_own_gpu_worker = false;
 
@@ -65,6 +69,37 @@ std::optional<fs::path> find_installed(const fs::path& relative) {
 
 std::optional<fs::path> find_gpu_worker() {
   return is_own_gpu_worker ? "/proc/self/exe" : find_installed(gpu_worker_file);
+}
+
+std::optional<fs::path> find_cpu_worker() {
+  for (const fs::path& root : installation_roots()) {
+    // pip may upgrade one wheel and not the other, and a worker serves only its own version.
+    const fs::path wheel = (root / "").parent_path().parent_path() / "kernelpack_cpu" / version();
+    for (const fs::path& folder : {root, wheel}) {
+      if (is_file(folder / cpu_worker_file)) {
+        return folder / cpu_worker_file;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::string explain_missing_gpu_worker() {
+  return formatted(
+      "{} was not found. Set KERNELPACK_HOME to a kernelpack installation that has it.",
+      gpu_worker_file);
+}
+
+std::string explain_missing_cpu_worker() {
+  return note_on_omitted_cpu_compiler().value_or(
+      formatted("The CPU compiler was not found. Run `pip install 'kernelpack[cpu]=={}'`, or set "
+                "KERNELPACK_HOME to a kernelpack installation that has {}.",
+                version(), cpu_worker_file));
+}
+
+std::optional<std::string> note_on_omitted_cpu_compiler() {
+  const auto note = find_installed("libexec/kernelpack/no-cpu-compiler.txt");
+  return note ? read_file_if_present(*note) : std::nullopt;
 }
 
 void serve_as_own_gpu_worker() {
