@@ -2,11 +2,14 @@ cmake_minimum_required(VERSION 3.22)
 project(kernelpack VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KERNELPACK_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
-option(KERNELPACK_CPU_COMPILER "Build the CPU compiler, which needs Clang and LLVM 19" ON)
+set(KERNELPACK_CPU_COMPILER AUTO CACHE STRING
+  "Build the CPU compiler, which needs Clang and LLVM 19: ON, OFF, or AUTO for wherever they are")
+option(KERNELPACK_PORTABLE "Link in the C++ library and LLVM, and carry the standard headers" OFF)
 option(KERNELPACK_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Conventions.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Llvm.cmake)
 include(cmake/AddPack.cmake)
 include(cmake/Install.cmake)
 
@@ -35,3 +38,10 @@ if(KERNELPACK_TESTS)
   add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
 endif()
 add_subdirectory(python)
+
+# A release is built from nothing, where a few large translation units take half the time. The
+# runtime is not among them, since parts of it are optimised for size.
+if(KERNELPACK_PORTABLE)
+  set_target_properties(kernelpack_array_host kernelpack_cli kernelpack_compiler kernelpack_store
+    kernelpack_toolchain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()

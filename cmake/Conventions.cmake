@@ -18,6 +18,11 @@ if(KERNELPACK_WERROR)
   add_compile_options(-Werror)
 endif()
 
+if(KERNELPACK_PORTABLE)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  add_link_options($<$<LINK_LANGUAGE:CXX>:-static-libstdc++>)
+endif()
+
 # The build folder is laid out like an installation, so programs find each other in the same way.
 set(KERNELPACK_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(KERNELPACK_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/kernelpack)

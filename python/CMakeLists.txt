@@ -61,6 +61,7 @@ if(SKBUILD)
   install(TARGETS kernelpack_python LIBRARY DESTINATION .)
   # The command that builds the arrays' kernels looks for NVIDIA's wheels beside its own folder.
   execute_process(COMMAND ${Python_EXECUTABLE} -c "import nvidia; print(nvidia.__path__[0])"
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     OUTPUT_VARIABLE wheels OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
   if(wheels)
     file(CREATE_LINK ${wheels} ${PROJECT_BINARY_DIR}/nvidia SYMBOLIC)

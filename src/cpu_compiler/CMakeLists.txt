@@ -3,13 +3,6 @@
 
 include(backend.cmake)
 
-find_path(KERNELPACK_CLANG_INCLUDE clang/Frontend/CompilerInstance.h
-  HINTS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
-find_library(KERNELPACK_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1
-  HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
-find_path(KERNELPACK_CLANG_RESOURCES stddef.h
-  HINTS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include NO_DEFAULT_PATH REQUIRED)
-
 set(clang_sources
   frontend/arguments.cpp frontend/declarations.cpp frontend/dialect.cpp frontend/function_bodies.cpp
   frontend/host_code.cpp frontend/library_names.cpp frontend/library_sizes.cpp frontend/messages.cpp
@@ -25,9 +18,8 @@ set(ptx_sources
 list(TRANSFORM ptx_sources REPLACE ".+" "frontend/ptx/\\0.cpp")
 
 add_executable(kernelpack_cpu_compiler ${clang_sources} ${llvm_sources} ${ptx_sources})
-target_include_directories(kernelpack_cpu_compiler SYSTEM PRIVATE ${KERNELPACK_CLANG_INCLUDE})
 target_link_libraries(kernelpack_cpu_compiler PRIVATE
-  kernelpack_cpu_backend kernelpack_compiler ${KERNELPACK_CLANG_LIBRARY})
+  kernelpack_clang kernelpack_cpu_backend kernelpack_compiler)
 target_link_options(kernelpack_cpu_compiler PRIVATE LINKER:--build-id)
 # Parsing Clang's and LLVM's headers is most of the build, and the time is spent in their code, not
 # in ours: so a few large translation units, lightly optimised.
@@ -46,18 +38,23 @@ set_target_properties(kernelpack_cpu_compiler PROPERTIES
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/* compiler_include/*)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS frontend/library/*.cu frontend/library/*.cuh)
 list(APPEND library_sources ${PROJECT_SOURCE_DIR}/src/core/texture_abi.hpp)
+if(KERNELPACK_PORTABLE)
+  set(standard_headers ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+endif()
 set(stamp ${KERNELPACK_LIBEXEC_DIR}/cpu-compiler.stamp)
 add_custom_command(
   OUTPUT ${stamp}
   COMMAND ${CMAKE_COMMAND} -DCLANG=${KERNELPACK_CLANG} -DRESOURCES=${KERNELPACK_CLANG_RESOURCES}
-          -DFOLDER=${KERNELPACK_LIBEXEC_DIR}/cpu -DSTAMP=${stamp}
+          -DFOLDER=${KERNELPACK_LIBEXEC_DIR}/cpu -DSTAMP=${stamp} "-DSTANDARD=${standard_headers}"
           -P ${CMAKE_CURRENT_SOURCE_DIR}/frontend/make_builtins.cmake
-  DEPENDS ${headers} ${library_sources} frontend/make_builtins.cmake
+  DEPENDS ${headers} ${library_sources} frontend/make_builtins.cmake frontend/standard_headers.cmake
   COMMENT "Building the CPU target's built-in library"
   VERBATIM)
 add_custom_target(kernelpack_cpu_builtins DEPENDS ${stamp})
 add_dependencies(kernelpack_cpu_compiler kernelpack_cpu_builtins)
 
-install(TARGETS kernelpack_cpu_compiler DESTINATION libexec/kernelpack)
-install(DIRECTORY ${KERNELPACK_LIBEXEC_DIR}/cpu DESTINATION libexec/kernelpack USE_SOURCE_PERMISSIONS)
-install(FILES ${stamp} DESTINATION libexec/kernelpack)
+# The component is a wheel of its own.
+set(place DESTINATION libexec/kernelpack COMPONENT cpu)
+install(TARGETS kernelpack_cpu_compiler ${place})
+install(DIRECTORY ${KERNELPACK_LIBEXEC_DIR}/cpu ${place} USE_SOURCE_PERMISSIONS)
+install(FILES ${stamp} ${place})

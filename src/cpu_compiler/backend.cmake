@@ -1,27 +1,7 @@
 # The CPU back end: LLVM IR in, a shared library out.
 
-# LLVM's own CMake package insists on development files for libraries that we do not use.
-find_program(KERNELPACK_LLVM_CONFIG NAMES llvm-config-19 llvm-config REQUIRED)
-foreach(query IN ITEMS version includedir libdir bindir)
-  execute_process(COMMAND ${KERNELPACK_LLVM_CONFIG} --${query} OUTPUT_VARIABLE llvm_${query}
-    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-endforeach()
-string(REGEX MATCH "^[0-9]+" LLVM_VERSION_MAJOR ${llvm_version})
-if(NOT LLVM_VERSION_MAJOR EQUAL 19)
-  message(FATAL_ERROR "The CPU compiler needs LLVM 19, and ${KERNELPACK_LLVM_CONFIG} is from "
-    "${llvm_version}. Set KERNELPACK_LLVM_CONFIG, or turn KERNELPACK_CPU_COMPILER off.")
-endif()
-set(LLVM_INCLUDE_DIRS ${llvm_includedir})
-set(LLVM_LIBRARY_DIR ${llvm_libdir})
-set(LLVM_TOOLS_BINARY_DIR ${llvm_bindir})
-
 add_library(kernelpack_cpu_backend STATIC)
-target_link_libraries(kernelpack_cpu_backend PUBLIC kernelpack_system)
-foreach(name IN ITEMS lldELF lldCommon LLVM z zstd)
-  find_library(KERNELPACK_${name}_LIBRARY ${name} HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
-  target_link_libraries(kernelpack_cpu_backend PUBLIC ${KERNELPACK_${name}_LIBRARY})
-endforeach()
-target_include_directories(kernelpack_cpu_backend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_link_libraries(kernelpack_cpu_backend PUBLIC kernelpack_system kernelpack_llvm)
 target_include_directories(kernelpack_cpu_backend PUBLIC ${CMAKE_CURRENT_LIST_DIR}/..)
 target_compile_options(kernelpack_cpu_backend PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(kernelpack_cpu_backend PRIVATE $<$<CONFIG:Release>:NDEBUG>)
@@ -43,7 +23,6 @@ foreach(folder IN ITEMS analysis codegen ir passes processors regions simd simpl
 endforeach()
 
 # The simple form's dispatcher goes into the libraries that we make, so the back end holds its objects.
-find_program(KERNELPACK_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 set(folder ${CMAKE_CURRENT_LIST_DIR}/simple/dispatcher)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(dispatcher_objects ${generated}/dispatcher_x86_64.inc ${generated}/dispatcher_aarch64.inc)

@@ -23,6 +23,15 @@ function(kernelpack_toolkit_library name)
   endforeach()
 endfunction()
 
+# A portable build is linked by the user's g++, whose C++ library may be older than the one that it
+# was compiled for. So libcudart has a private copy of what it uses of that. The others use only one
+# function that is newer than GCC 8, and do as well without.
+set(private_cxx_library "")
+if(KERNELPACK_PORTABLE)
+  set(private_cxx_library -l:libstdc++.a -Wl,--strip-debug)
+  add_compile_definitions(__throw_bad_array_new_length=__throw_bad_alloc)
+endif()
+
 # libcudart is one object, with the executor inside it and only CUDA's names visible. A program may
 # therefore link with kernelpack's own libraries too, and has one runtime however it is split.
 file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp arrays/*.cpp)
@@ -44,7 +53,7 @@ add_custom_command(
   OUTPUT ${object}
   COMMAND ${join_objects} -Wl,--force-group-allocation -o ${object}
           $<TARGET_OBJECTS:kernelpack_cudart_objects> $<TARGET_FILE:kernelpack_runtime>
-          $<TARGET_FILE:kernelpack_system> $<TARGET_FILE:kernelpack::sodium>
+          $<TARGET_FILE:kernelpack_system> $<TARGET_FILE:kernelpack::sodium> ${private_cxx_library}
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=cuda* --keep-global-symbol=__cuda*
           --keep-global-symbol=__kp* ${object}
   DEPENDS kernelpack_cudart_objects $<TARGET_OBJECTS:kernelpack_cudart_objects> kernelpack_runtime

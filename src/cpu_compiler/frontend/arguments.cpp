@@ -1,5 +1,8 @@
 #include "cpu_compiler/frontend/arguments.hpp"
 
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/Triple.h>
+
 #include "core/program_parts.hpp"
 #include "cpu_compiler/frontend/declarations.hpp"
 #include "cpu_compiler/host/host_object.hpp"
@@ -68,6 +71,13 @@ constexpr const char* host_arguments[] = {
 };
 // clang-format on
 
+/// A Clang that was built for one vendor's system may look only for that vendor's GCC.
+std::string host_triple() {
+  llvm::Triple triple(llvm::sys::getDefaultTargetTriple());
+  triple.setVendor(llvm::Triple::UnknownVendor);
+  return triple.str();
+}
+
 void add_device_arguments(std::vector<std::string>& arguments, const Options& options,
                           const Reading& reading) {
   llvm::append_range(arguments, device_arguments);
@@ -119,6 +129,7 @@ std::vector<std::string> clang_arguments(const Job& job, const Reading& reading,
                                          const HeaderFiles& files, std::string& log) {
   const Options& options = job.request.options;
   std::vector<std::string> arguments(std::begin(common_arguments), std::end(common_arguments));
+  arguments.push_back("--target=" + host_triple());
   if (job.host) {
     llvm::append_range(arguments, host_arguments);
     llvm::append_range(arguments, flags_for_clang(job.host->flags, log));
@@ -156,6 +167,10 @@ std::vector<std::string> clang_arguments(const Job& job, const Reading& reading,
   }
   for (const std::string& folder : files.system_folders()) {
     arguments.push_back("-isystem" + folder);
+  }
+  // /usr/include is still searched, last, for other libraries' headers.
+  if (files.uses_own_standard_headers()) {
+    arguments.emplace_back("-nostdinc++");
   }
   return arguments;
 }

@@ -13,6 +13,8 @@ namespace {
 namespace vfs = llvm::vfs;
 
 constexpr std::string_view memory_root = "<memory>";
+/// Not within `builtin_root`, so that these headers are treated as the system's would be.
+constexpr std::string_view standard_root = "<standard>";
 
 /// A file that has been read already, so that the bytes digested are the bytes compiled.
 class LoadedFile : public vfs::File {
@@ -109,6 +111,16 @@ HeaderFiles::HeaderFiles(const Job& job)
     const bool is_users = index < request_.options.include_folders.size();
     (is_users ? user_folders_ : system_folders_).push_back(root);
   }
+  if (uses_own_standard_headers()) {
+    system_folders_.push_back(std::string(standard_root) + "/c++");
+    system_folders_.push_back(std::string(standard_root) + "/c");
+  }
+}
+
+// A portable build has them. With them, kernels give the same code on every machine. A whole
+// program is linked with the system's libraries, so both of its sides must read the system's.
+bool HeaderFiles::uses_own_standard_headers() const {
+  return !program::is_part(request_.options) && fs::is_directory(builtin_folder() / "standard");
 }
 
 std::string HeaderFiles::set_main_file(std::size_t input, std::string text,
@@ -163,11 +175,15 @@ fs::path HeaderFiles::resolve(const std::string& path) const {
   if (path.starts_with(builtin_root)) {
     return builtin_folder().native() + path.substr(builtin_root.size());
   }
+  if (path.starts_with(standard_root)) {
+    return (builtin_folder() / "standard").native() + path.substr(standard_root.size());
+  }
   return roots_.resolve(path);
 }
 
 void HeaderFiles::note(const std::string& path, std::optional<llvm::StringRef> content) {
-  if (!path.starts_with(builtin_root)) {
+  // What ships with the compiler is part of its identity.
+  if (!path.starts_with(builtin_root) && !path.starts_with(standard_root)) {
     seen_.try_emplace(path, content ? std::optional(Digest::of(*content)) : std::nullopt);
   }
 }

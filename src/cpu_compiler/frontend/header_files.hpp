@@ -42,6 +42,8 @@ class HeaderFiles : public llvm::vfs::ProxyFileSystem {
   /// The request's folders, after one for the headers in memory.
   const std::vector<std::string>& user_folders() const { return user_folders_; }
   const std::vector<std::string>& system_folders() const { return system_folders_; }
+  /// Whether those hold the C++ and C libraries' headers, so that the system's are not needed.
+  bool uses_own_standard_headers() const;
   /// Each made-up name of a folder, with the folder.
   std::map<std::string, fs::path> real_folders() const;
   const IncludeRoots& roots() const { return roots_; }

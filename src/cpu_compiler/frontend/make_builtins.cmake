@@ -4,10 +4,11 @@
 #   include/       our CUDA headers, which the host's compiler reads too
 #   placeholders/  what the device's side reads in place of headers that are only the host's
 #   clang/         the headers that belong to a compiler: ours, and those from RESOURCES
+#   standard/      in a portable build, the C++ and C libraries' headers, from the folders STANDARD
 #   library.bc     the built-in functions, compiled by CLANG
 
 set(source ${CMAKE_CURRENT_LIST_DIR}/..)
-file(REMOVE_RECURSE ${FOLDER}/include ${FOLDER}/placeholders ${FOLDER}/clang)
+file(REMOVE_RECURSE ${FOLDER}/include ${FOLDER}/placeholders ${FOLDER}/clang ${FOLDER}/standard)
 file(COPY ${source}/include DESTINATION ${FOLDER})
 file(COPY ${source}/compiler_include/ DESTINATION ${FOLDER}/clang)
 
@@ -80,6 +81,8 @@ file(GLOB resources
   ${RESOURCES}/mm_malloc.h ${RESOURCES}/cpuid.h ${RESOURCES}/tgmath.h ${RESOURCES}/unwind.h)
 list(FILTER resources EXCLUDE REGEX "/(hvx|lasx|lsx|larch|htm|s390|vec|vel)[^/]*$")
 file(COPY ${resources} DESTINATION ${FOLDER}/clang)
+
+include(${CMAKE_CURRENT_LIST_DIR}/standard_headers.cmake)
 
 # Products are fused only where the library says so, and its casts saturate as a kernel's do.
 execute_process(
