@@ -1,12 +1,14 @@
-# A thin layer over the CMake preset. `demo`, `test`, `lint` and `bench` install what they lack.
+# A thin layer over the CMake preset. `demo`, `test`, `lint`, `bench` and `wheel` install what they lack.
 
 PYTHON := .venv/bin/python
+RELEASE_PYTHON := build-wheel/tools/bin/python
 # These need PyTorch or JAX, which have an environment of their own.
 FRAMEWORK_TESTS := tests/python/operators tests/python/test_torch.py \
   'tests/python/test_guides.py::test_a_guide_runs[operators-torch]'
 JOBS ?= $(shell nproc)
 
-.PHONY: arm build demo test test-arm test-gpu test-toolkits test-wheel lint format bench sanitize fuzz clean
+.PHONY: arm build demo test test-arm test-gpu test-toolkits wheel test-wheel
+.PHONY: lint format bench sanitize fuzz clean
 
 build:
 	cmake --preset default
@@ -57,10 +59,15 @@ test-toolkits:
 	$(MAKE) build
 	scripts/test-toolkits all
 
-# Builds the whole project twice more, so it is not part of `test`.
-test-wheel:
-	scripts/setup build test
-	$(PYTHON) -m pytest tests/wheel/check_wheel.py
+# Portable wheels and an archive, in dist/. Its compiler and libraries come from conda-forge.
+wheel:
+	scripts/setup wheel
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(RELEASE_PYTHON) release/make.py
+
+# Builds the whole project three times, so it is not part of `test`. Run it as root.
+test-wheel: wheel
+	scripts/setup build test test-wheel
+	$(RELEASE_PYTHON) -m pytest tests/wheel
 
 lint:
 	scripts/setup build test lint
@@ -87,4 +94,4 @@ fuzz:
 	scripts/sanitize fuzz
 
 clean:
-	rm -rf build build-arm build-arm-test build-asan build-lint build-tsan
+	rm -rf build build-arm build-arm-test build-asan build-lint build-tsan build-wheel
