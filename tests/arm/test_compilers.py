@@ -8,12 +8,22 @@ from pathlib import Path
 import pytest
 from project import Project
 
+TESTS = Path(__file__).parents[1]
+
 SIGN_OF_CHAR = """#include "base.h"
 extern "C" __global__ void k(int* out) { *out = BASE + (char(-1) < 0); }"""
 
 # Only a program for Arm can be recorded there. What it makes does not matter.
 ARMS_GCC = """#include <unistd.h>
 int main(int, char** words) { return execv(words[0] = (char*)"/usr/bin/gcc", words); }"""
+
+REPLAYS_BY_ITSELF = """#include <dlfcn.h>
+#include <kernelpack/kernelpack.h>
+int main(int, char** words) {
+  if (kp_replay_start("app.kpk", 0, nullptr, nullptr) != KP_OK) return 2;
+  if (dlopen(words[1], RTLD_NOW) != dlopen("libnvrtc.so.13", RTLD_NOW)) return 3;
+  return ((int (*)())dlsym(dlopen(words[2], RTLD_NOW), "main"))();
+}"""
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 host")
 
@@ -51,9 +61,11 @@ def test_a_toolkit_for_x86_is_named_as_such(on_arm, doctor, whole_run_only):
     assert "is for x86_64, and this processor is aarch64" in said
 
 
-def test_a_program_is_recorded_and_replayed(on_arm, run_on_arm, link_for_arm, arm_toolkit):
+def test_a_program_is_recorded_and_replayed(
+    on_arm, run_on_arm, link_for_arm, arm_build, arm_toolkit
+):
     libraries = arm_toolkit / "lib"
-    inputs = [Path(__file__).parents[1] / "record/compile_and_link.cpp", f"-I{arm_toolkit}/include"]
+    inputs = [TESTS / "record/compile_and_link.cpp", f"-I{arm_toolkit}/include"]
     inputs += [libraries / "libnvrtc.so.13", libraries / "libnvJitLink.so.13"]
     program = link_for_arm(on_arm.folder / "client", *inputs)
 
@@ -65,6 +77,18 @@ def test_a_program_is_recorded_and_replayed(on_arm, run_on_arm, link_for_arm, ar
 
     # Without that variable, the real libraries are out of reach.
     replayed = on_arm.run("run", "app.kpk", "--", program)
+    assert (replayed.stdout, replayed.stderr) == (plain, "")
+
+    # A program that starts the replay itself has its `dlopen` replaced instead.
+    plugin = link_for_arm(on_arm.folder / "client.so", "-shared", "-fPIC", *inputs)
+    host = link_for_arm(
+        on_arm.folder / "host",
+        on_arm.write("host.cpp", REPLAYS_BY_ITSELF),
+        f"-I{TESTS.parent}/include",
+        arm_build / "lib/libkernelpack.so",
+        f"-Wl,-rpath,{arm_build}/lib",
+    )
+    replayed = run_on_arm(host, libraries / "libnvrtc.so.13", plugin, cwd=on_arm.folder)
     assert (replayed.stdout, replayed.stderr) == (plain, "")
 
 
@@ -85,6 +109,18 @@ def test_host_code_is_replayed_only_on_the_processor_that_made_it(project, on_ar
     assert (project.folder / "one.o").exists()
     refusal = project.run("run", "arm.kpk", *compile_it, status=1).stderr
     assert "it was made on aarch64, and this processor is x86_64" in refusal
+
+
+def test_native_code_is_not_given_to_an_older_model(on_arm, link_for_arm, whole_run_only):
+    gcc = link_for_arm(on_arm.folder / "arm/gcc", on_arm.write("gcc.cpp", ARMS_GCC))
+    on_arm.write("one.c", "int one(void) { return 1; }\n")
+    words = ["-march=native", "-c", "one.c"]
+    on_arm.run("record", "-o", "app.kpk", "--", gcc, *words, env={"QEMU_CPU": "neoverse-n1"})
+
+    replay = ["run", "app.kpk", "--", "gcc", *words]
+    on_arm.run(*replay, env={"QEMU_CPU": "max"})
+    refusal = on_arm.run(*replay, env={"QEMU_CPU": "cortex-a53"}, status=1).stderr
+    assert "on a processor that has asimddp, " in refusal
 
 
 def test_of_nvccs_work_only_device_code_goes_to_the_other(project, on_arm, nvcc, whole_run_only):

@@ -46,12 +46,18 @@ inline std::string_view best_simd_set() {
   return "avx512";
 }
 
+using Doubles4 [[gnu::vector_size(32)]] = double;
+
+/// <immintrin.h> has this too, but would slow down every file that includes this one. As a function
+/// of its own, it gets better code from Clang than it does inside `all_set`.
+[[KP_SIMD, gnu::always_inline]] inline int sign_bits(Doubles4 elements) {
+  return __builtin_ia32_movmskpd256(elements);
+}
+
 /// Whether a comparison of four 64-bit elements holds in all of them.
 template <class Conditions>
 [[KP_SIMD, gnu::always_inline]] inline bool all_set(Conditions conditions) {
-  // <immintrin.h> has a name for this, but would slow down every file that includes this one.
-  using Doubles [[gnu::vector_size(32)]] = double;
-  return __builtin_ia32_movmskpd256(reinterpret_cast<Doubles>(conditions)) == 0b1111;
+  return sign_bits(reinterpret_cast<Doubles4>(conditions)) == 0b1111;
 }
 
 using Bytes16 [[gnu::vector_size(16)]] = std::uint8_t;
