@@ -93,7 +93,8 @@ void check_extents(const std::int64_t (&extents)[most], std::uint64_t dimensions
   }
 }
 
-WarpLaunch read_config(const kp_warp_config* theirs) {
+/// The extents go in the memory of `room`.
+WarpLaunch read_config(const kp_warp_config* theirs, std::vector<std::int64_t> room = {}) {
   const ReadStruct given(theirs, "config");
   constexpr std::uint32_t both = KP_WARP_TILED | KP_WARP_NOT_TILED;
   check_flags(given->flags, both, "config");
@@ -103,7 +104,8 @@ WarpLaunch read_config(const kp_warp_config* theirs) {
   check_extents(given->dim, given->dimensions, "dim");
 
   WarpLaunch launch{.stream = optional_stream(given->stream)};
-  launch.dim.extents = std::vector(given->dim, given->dim + given->dimensions);
+  launch.dim.extents = std::move(room);
+  launch.dim.extents.assign(given->dim, given->dim + given->dimensions);
   if (given->flags != 0) {
     launch.tiled = given->flags == KP_WARP_TILED;
   }
@@ -178,7 +180,12 @@ kp_status kp_kernel_launch_warp(const kp_kernel* kernel, const kp_warp_config* c
                                 const kp_argument* arguments, uint64_t count, kp_error** error) {
   return guarded(error, [&] {
     const auto& warp = kernel_as<WarpKernel>(kernel);
-    warp.launch_with(read_config(config), ValueList(arguments, count).get());
+    auto room = kernel->spare_extents.take();
+    WarpLaunch launch = read_config(config, std::move(*room));
+    warp.launch_with(launch, ValueList(arguments, count).get());
+
+    *room = std::move(launch.dim.extents);
+    kernel->spare_extents.put_back(std::move(room));
   });
 }
 
