@@ -1,6 +1,7 @@
 """The maths functions stay within the errors that CUDA documents, against long double."""
 
 import ctypes
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -135,8 +136,16 @@ FUNCTIONS = [
         lambda p: -np.sqrt(Wide(2)) * accurate_erfcinv(2 * p),
         (between(0, 1), fraction, near_one),
     ),
-    Function("tgamma", (5, 10), from_libm("tgammal"), (SMALL, between(0, 30))),
-    Function("lgamma", (6, 4), from_libm("lgammal"), ROOTS),
+    Function(
+        "tgamma",
+        (5, 10),
+        from_libm("tgammal"),
+        (SMALL, between(0, 30), between(-190, 180), anything),
+    ),
+    # CUDA gives no bound near the zeros, which lie between -23 and -2.26.
+    Function(
+        "lgamma", (6, 4), from_libm("lgammal"), (*ROOTS, between(-2.26, 12), between(-999, -23.01))
+    ),
     Function("rsqrt", (2, 1), lambda x: 1 / np.sqrt(x), ROOTS),
     Function("cbrt", (1, 1), np.cbrt, (SMALL, anything)),
     Function("rcbrt", (1, 1), lambda x: 1 / np.cbrt(x), (SMALL, anything)),
@@ -197,3 +206,12 @@ def test_errors_are_within_cudas_bounds(kernelpack, tmp_path, real, dtype):
         if errors[worst] > function.ulps[real == "double"]:
             failures.append(f"{function.name}{[a[worst] for a in arguments]}: {errors[worst]} ulps")
     assert failures == []
+
+
+def test_factorials_are_exact(project):
+    source = (
+        'extern "C" __global__ void k(double* x) { x[threadIdx.x] = tgamma(threadIdx.x + 1.0); }'
+    )
+    project.build(source, target="cpu")
+    project.run("launch", "k.kpk", "k", "--grid", 1, "--block", 23, "out:x.npy:float64:23")
+    assert np.load(project.folder / "x.npy").tolist() == [math.factorial(n) for n in range(23)]

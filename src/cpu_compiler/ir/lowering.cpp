@@ -154,8 +154,7 @@ bool is_c_library_function(StringRef name) {
     return name == base || (name.ends_with("f") && name.drop_back() == base);
   };
   return any_of(split(maths, ' '), is_name) ||
-         is_contained({"lgamma_r", "memcpy", "memmove", "memset", "memcmp", "bcmp", "strlen"},
-                      name);
+         is_contained({"memcpy", "memmove", "memset", "memcmp", "bcmp", "strlen"}, name);
 }
 
 }  // namespace kp::cpu_compiler

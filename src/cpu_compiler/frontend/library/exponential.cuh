@@ -167,8 +167,8 @@ inline float positive_pow(float x, float y) {
   return float((1 + r + tail) * power_of_two<double>(n.integer));
 }
 
-/// x^y for x >= 0, through a logarithm that is good to 64 bits.
-inline double positive_pow(double x, double y) {
+/// A logarithm that is good to 64 bits.
+inline Pair<double> long_log(double x) {
   auto [exponent, f] = normalise(x);
   Pair<double> divisor = ordered_sum(2.0, f);
   double reciprocal = 1 / divisor.high;
@@ -186,7 +186,12 @@ inline double positive_pow(double x, double y) {
   Pair<double> log_x =
       ordered_sum(sum.high, mad(exponent, ln_2<double>.low, rest + first.low + sum.low));
   log_x.high = log_or_special(x, log_x.high);
-  return exp_pair(log_x * y);
+  return log_x;
+}
+
+/// x^y for x >= 0.
+inline double positive_pow(double x, double y) {
+  return exp_pair(long_log(x) * y);
 }
 
 template <class Real>

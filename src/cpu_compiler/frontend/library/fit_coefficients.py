@@ -46,6 +46,15 @@ def erfinv_ratio(w: mp.mpf) -> mp.mpf:
     return mp.erfinv(x) / x
 
 
+def log_gamma_tail(t: mp.mpf) -> mp.mpf:
+    return (mp.loggamma(2 + t) - (1 - mp.euler) * t) / t**2
+
+
+def stirling_tail(z: mp.mpf) -> mp.mpf:
+    x = 1 / mp.sqrt(z)
+    return x * (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2)
+
+
 FITS = [
     Fit("exp", "e^r = 1 + r + r^2 P(r)", lambda r: (mp.expm1(r) - r) / r**2, (-0.347, 0.3471), 1.2),
     Fit("exp2", "2^r = 1 + r P(r)", lambda r: (2**r - 1) / r, (-0.5, 0.5001), 0.4),
@@ -88,6 +97,22 @@ FITS = [
         "erfinv(x) = x P(-log(1 - x^2) - 3.125)",
         lambda w: erfinv_ratio(w + 3.125),
         (-3.125, 3.125),
+        0.5,
+        ("double",),
+    ),
+    Fit(
+        "lgamma",
+        "lgamma(2 + t) = (1 - euler) t + t^2 P(t)",
+        log_gamma_tail,
+        (-0.5, 0.5001),
+        0.1,
+        ("double",),
+    ),
+    Fit(
+        "stirling",
+        "The rest of Stirling's series is P(1 / x^2) / x",
+        stirling_tail,
+        (0, 0.015625),
         0.5,
         ("double",),
     ),

@@ -12,7 +12,6 @@ KP_LIBM(cos, double);
 KP_LIBM(tan, double);
 KP_LIBM(fmod, double, double);
 KP_LIBM(remainder, double, double);
-KP_LIBM(tgamma, double);
 KP_LIBM(j0, double);
 KP_LIBM(j1, double);
 KP_LIBM(jn, int, double);
@@ -22,12 +21,5 @@ KP_LIBM(yn, int, double);
 #undef KP_LIBM
 
 double remquo(double, double, int* quotient) KP_LIBC(remquo);
-double lgamma_r(double, int* sign) KP_LIBC(lgamma_r);
-
-/// The C library's own `lgamma` writes to a global, from every thread at once.
-inline double log_gamma(double x) {
-  int sign;
-  return lgamma_r(x, &sign);
-}
 
 }  // namespace kp::libc

@@ -5,6 +5,7 @@
 #include "bessel.cuh"
 #include "error_function.cuh"
 #include "exponential.cuh"
+#include "gamma.cuh"
 #include "trigonometric.cuh"
 
 // Defines `name` and `namef` by one expression, in which `Real` is double or float.
@@ -133,8 +134,8 @@ KP_FOR_BOTH(KP_X_OUT, modf, kp::modf(x, out))
 KP_FOR_BOTH(KP_TO_INT, ilogb, kp::ilogb(x))
 KP_FOR_BOTH(KP_X, logb, kp::logb(x))
 
-KP_FOR_BOTH(KP_X, lgamma, kp::libc::log_gamma(x))
-KP_FOR_BOTH(KP_X, tgamma, kp::libc::tgamma(x))
+KP_FOR_BOTH(KP_X, lgamma, kp::lgamma(x))
+KP_FOR_BOTH(KP_X, tgamma, kp::tgamma(x))
 KP_FOR_BOTH(KP_X, j0, kp::libc::j0(x))
 KP_FOR_BOTH(KP_X, j1, kp::libc::j1(x))
 KP_FOR_BOTH(KP_NX, jn, n < 0 ? kp::not_a_number<double> : kp::libc::jn(n, x))
