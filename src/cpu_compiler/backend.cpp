@@ -78,6 +78,7 @@ constexpr auto passes_in_order = std::to_array<NamedPass>({
     {"lower_primitives", lower_primitives},
     {"tidy_simd", tidy_simd},
     {"tidy_thread_loops", tidy_thread_loops},
+    {"quiet_extremes", quiet_extremes},
 });
 
 LoweredLibrary describe_contents(const Lowering& lowering) {

@@ -12,10 +12,10 @@ from built_pack import BuiltPack
 from kernel_cases import CASES, assert_as_on_gpu, assert_same_bits, expected_form, run_case
 
 IS_WHOLE_RUN = os.environ.get("KERNELPACK_ARM_TESTS") == "all"
-FEW_CASES = ("atomics", "half_ops", "math_float", "shflred", "warp_lock")
+FEW_CASES = ("atomics", "half_ops", "math_double", "shflred", "warp_lock")
 CHOSEN_CASES = [case for case in CASES if IS_WHOLE_RUN or case.stem in FEW_CASES]
-# The first 207 seeds have 200 kernels in SIMD form.
-KERNEL_SEEDS = range(207 if IS_WHOLE_RUN else 3)
+# Over 200 of these keep SIMD form.
+KERNEL_SEEDS = range(215 if IS_WHOLE_RUN else 3)
 INDEX_SEEDS = range(24 if IS_WHOLE_RUN else 1)
 
 
@@ -53,14 +53,13 @@ def test_case(kernelpack, arm_kernelpack, case, tmp_path):
 
 
 @pytest.mark.parametrize("seed", KERNEL_SEEDS)
-def test_random_kernel(kernelpack, build_for_both, seed, record_property):
+def test_random_kernel(kernelpack, build_for_both, seed):
     on_x86, on_arm = build_for_both(random_kernels.source([seed]))
     np.testing.assert_array_equal(
         random_kernels.outputs(on_arm, seed), random_kernels.outputs(on_x86, seed)
     )
 
     (form,) = forms_on_arm(kernelpack, on_arm.path)
-    record_property("form", form)
     assert form == "simd" or not random_kernels.must_keep_simd_form(seed)
 
 
@@ -85,6 +84,16 @@ def test_char_is_signed_on_both(build_for_both):
         x = np.array([200, 0], np.int32)
         pack.launch("k", 1, 1, x)
         assert x.tolist() == [-56, 1]
+
+
+def test_extremes_pass_over_signalling_nans(build_for_both):
+    source = """extern "C" __global__ void k(float* x, const float* y) {
+      x[threadIdx.x] = fmaxf(x[threadIdx.x], y[threadIdx.x]) + fminf(x[threadIdx.x], 8);
+    }"""
+    for pack in build_for_both(source):
+        x = np.full(40, 0x7F800001, np.uint32).view(np.float32)
+        pack.launch("k", 1, 40, x, np.ones(40, np.float32))
+        assert x.tolist() == [9] * 40
 
 
 def test_code_of_version_1_runs(arm_kernelpack, tmp_path):

@@ -59,5 +59,6 @@ void guard_division(Function& function);
 void expand_guards(Function& function);
 void lower_primitives(Lowering& lowering);
 void tidy_simd(Lowering& lowering);
+void quiet_extremes(Function& function);
 
 }  // namespace kp::cpu_compiler

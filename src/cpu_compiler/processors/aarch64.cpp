@@ -47,6 +47,7 @@ const Processor& aarch64_processor() {
                                           .dispatcher_object = arm_dispatcher,
                                           .instruction_sets = arm_sets,
                                           .has_total_store_order = false,
+                                          .passes_over_signalling_nans = false,
                                           .narrow_halves = narrow_halves_on_arm,
                                           .narrowed_at_once = 4,
                                           .estimate_rsqrt = nullptr};

@@ -36,6 +36,8 @@ struct Processor {
   /// Whether other cores see its loads and stores in program order, but for a load that passes a
   /// store.
   bool has_total_store_order;
+  /// Whether LLVM's code for `fmax` and `fmin` takes those as it takes quiet NaNs.
+  bool passes_over_signalling_nans;
 
   /// From `narrowed_at_once` floats to the bits of as many `__half`s.
   Value* (*narrow_halves)(Builder& builder, Value* reals);

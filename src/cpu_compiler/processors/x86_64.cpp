@@ -69,6 +69,7 @@ const Processor& x86_64_processor() {
                                           .dispatcher_object = x86_dispatcher,
                                           .instruction_sets = x86_sets,
                                           .has_total_store_order = true,
+                                          .passes_over_signalling_nans = true,
                                           .narrow_halves = narrow_halves_on_x86,
                                           .narrowed_at_once = 8,
                                           .estimate_rsqrt = estimate_rsqrt_on_x86};
