@@ -16,7 +16,7 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 WORK = REPOSITORY / "build-wheel"
 
 MACHINE = platform.machine()
-SUBDIR = str(rattler.Platform.current())
+SUBDIR = str(rattler.Subdir.current())
 GLIBC = "2.28"
 
 TOOLS = [

@@ -144,7 +144,7 @@ def test_missing_compilers_give_install_lines(main_only):
 
     line = "pip install 'kernelpack[cpu]=="
     assert line in main_only.run(*build, "cpu", "saxpy.cu", status=1)
-    assert line in main_only.kernelpack("nvcc saxpy.cu", status=1)
+    assert line in main_only.kernelpack("nvcc --print-toolkit", status=1)
     assert line in main_only.kernelpack("doctor")
 
 

@@ -50,7 +50,8 @@ def test_a_whole_program_prints_what_it_did_on_a_gpu(machine, case):
     flags = source.partition("\n")[0].removeprefix("// flags:").split()
     machine.write("main.cu", source)
     machine.run("kernelpack", "nvcc", "main.cu", *flags, "-o", case)
-    assert machine.run(f"./{case}") == (CASES / f"{case}.txt").read_text()
+    # Before GCC 11, libgomp nests teams only when it is told to.
+    assert machine.run(f"./{case}", OMP_NESTED="true") == (CASES / f"{case}.txt").read_text()
 
 
 def test_c_finds_the_archive_through_pkg_config(tmp_path):
