@@ -1,6 +1,7 @@
 """Installs from a git URL, with LLVM and without. Each builds the whole project."""
 
 import sys
+from urllib.parse import quote
 
 from environments import REPOSITORY
 from roots import SAXPY, SUM
@@ -11,7 +12,7 @@ BUILD = ["kernelpack", "build", "saxpy.cu", "-o", "app.kpk", "--target"]
 
 def install(folder, **variables):
     environment = Environment(folder, sys.executable)
-    requirement = f"kernelpack[cuda,cpu] @ git+{REPOSITORY.as_uri()}"
+    requirement = f"kernelpack[cuda,cpu] @ git+file://localhost{quote(str(REPOSITORY))}"
     environment.run("pip", "install", requirement, **variables)
     (folder / "saxpy.cu").write_text(SAXPY)
     return environment
