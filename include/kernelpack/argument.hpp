@@ -131,6 +131,10 @@ class Argument {
 
   template <class Number>
   static Argument number(Number value) {
+    if constexpr (detail::is_signed_in_kernels<Number> && !std::is_signed_v<Number>) {
+      return number(static_cast<std::make_signed_t<Number>>(value));
+    }
+
     Argument argument = std::is_floating_point_v<Number> ? real(static_cast<double>(value))
                         : std::is_signed_v<Number>
                             ? integer(static_cast<std::int64_t>(value))

@@ -45,7 +45,7 @@ class Device {
   std::string id() const;
   /// "NVIDIA H100 80GB HBM3".
   std::string name() const;
-  /// What to build for this device: `sm_90`, or `cpu`.
+  /// What to build for this device: `sm_90`, `cpu` or `cpu_aarch64`.
   Target target() const;
 
   /// Waits for all work on the device, and throws if some of it failed.

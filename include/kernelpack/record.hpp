@@ -20,7 +20,7 @@ namespace kp {
 struct RecordOptions {
   bool append = false;          ///< Add to the pack if it exists, instead of replacing it.
   bool keep_source = false;     ///< Store sources and headers too, for `retarget_pack`.
-  std::vector<Target> targets;  ///< What to build for besides. `cpu` is for Warp alone.
+  std::vector<Target> targets;  ///< What to build for besides. A CPU is for Warp alone.
 };
 
 struct ReplayOptions {

@@ -16,7 +16,7 @@ struct Request {
   Target target;
   Options options;
   /// By default, code that the target can load: a cubin for `sm_*`, PTX for `compute_*` and a
-  /// shared object for `cpu`, linked if that takes a link. Naming `ptx`, `cubin` or `ltoir` for
+  /// shared object for a CPU, linked if that takes a link. Naming `ptx`, `cubin` or `ltoir` for
   /// one input stops before the link, so the result may be a device function on its own.
   std::optional<CodeType> output;
 };

@@ -43,6 +43,11 @@ std::optional<ScalarType> find_scalar_type(std::string_view name);
 
 namespace detail {
 
+/// A kernel's `char` and `wchar_t` are signed, even where the host's are not.
+template <class T>
+inline constexpr bool is_signed_in_kernels =
+    std::is_signed_v<T> || std::is_same_v<T, char> || std::is_same_v<T, wchar_t>;
+
 template <class T>
 constexpr ScalarType deduce_scalar_type() {
   using enum ScalarType;
@@ -51,7 +56,7 @@ constexpr ScalarType deduce_scalar_type() {
   } else if constexpr (std::is_same_v<T, bool>) {
     return boolean;
   } else if constexpr (std::is_integral_v<T>) {
-    constexpr bool is_signed = std::is_signed_v<T>;
+    constexpr bool is_signed = is_signed_in_kernels<T>;
     switch (sizeof(T)) {
       case 1:
         return is_signed ? int8 : uint8;

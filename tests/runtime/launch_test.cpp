@@ -108,6 +108,11 @@ TEST_P(Launch, PassesStructsByValue) {
   take.launch(one_thread, 'a', Float4{1, 2, 3, 4}, Particle{0.5, 2}, table, many, out);
   EXPECT_THAT(out.to_vector().front(), testing::FieldsAre(101, 2.5, 7, 9));
 
+  // A kernel's `char` is signed, whatever the host's is.
+  take.launch(one_thread, '\xff', Float4{1, 2, 3, 4}, Particle{0.5, 2}, table, many, out);
+  EXPECT_THAT(out.to_vector().front(), testing::FieldsAre(3, 2.5, 7, 9));
+  EXPECT_EQ(scalar_type_of<char>, ScalarType::int8);
+
   EXPECT_ERROR(take.launch(one_thread, 0, std::array<float, 4>{}, Particle{}, table, many, out),
                invalid_argument, "(vector)", "alignas(16)");
   EXPECT_ERROR(take.launch(one_thread, 0, Float4{}, std::array<double, 3>{}, table, many, out),
