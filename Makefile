@@ -17,7 +17,7 @@ build:
 # A cross-build for 64-bit Arm, in build-arm. The packs that it embeds are built by this machine.
 arm:
 	scripts/setup build
-	scripts/fetch-arm-root
+	scripts/fetch-arm-root llvm
 	cmake --preset default
 	cmake --build --preset default --target kernelpack_cli kernelpack_cpu_compiler
 	cmake --preset arm

@@ -1,4 +1,4 @@
-"""NVIDIA's compilers for Arm, and recordings that go from one processor to the other."""
+"""The compilers on Arm, and recordings that go from one processor to the other."""
 
 import platform
 import shutil
@@ -53,6 +53,19 @@ def test_nvrtc_builds_a_pack_and_its_headers_are_followed(project, on_arm, arm_t
         assert project.stored_constant() == base + 1
         assert "base.h" in (project.folder / "k.d").read_text()
         assert project.images().keys() == {"sm_90", "compute_75"}
+
+
+def test_either_host_builds_the_same_pack_for_both(project, on_arm, whole_run_only):
+    project.write("base.h", "#define BASE 100\n")
+    packs = []
+    for host in (project, on_arm):
+        assert (
+            '"compiled": 2' in host.build(SIGN_OF_CHAR, "--json", target="cpu,cpu_aarch64").stdout
+        )
+        packs.append((project.folder / "k.kpk").read_bytes())
+
+    assert packs[0] == packs[1]
+    assert project.values("cpu") == on_arm.values("cpu") == [101]
 
 
 def test_a_toolkit_for_x86_is_named_as_such(on_arm, doctor, whole_run_only):
