@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from project import Project
 
 PROJECT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("KERNELPACK_ARM_BUILD_DIR", PROJECT / "build-arm-test")).resolve()
@@ -92,3 +93,9 @@ def arm_kernelpack(arm_build, run_on_arm):
         return run_on_arm(arm_build / "bin/kernelpack", *words, spawns=spawns, **options)
 
     return run
+
+
+@pytest.fixture
+def on_arm(arm_kernelpack, project):
+    """The same folder as `project`."""
+    return Project(arm_kernelpack, project.folder)

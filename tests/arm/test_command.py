@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from project import Project
 
 TINY = 'extern "C" __global__ void k(float x, float* out) { *out = x * x; }'
 
@@ -12,12 +11,6 @@ RACY = """extern "C" __global__ void k(int shift, int* out) {
   if (shift != 64) __syncthreads();
   out[threadIdx.x] = tile[(threadIdx.x + shift) % 128];
 }"""
-
-
-@pytest.fixture
-def on_arm(arm_kernelpack, project):
-    """The same folder as `project`."""
-    return Project(arm_kernelpack, project.folder)
 
 
 def launch(project, *arguments, block=1, **options):

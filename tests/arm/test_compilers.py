@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from project import Project
 
 TESTS = Path(__file__).parents[1]
 
@@ -26,11 +25,6 @@ int main(int, char** words) {
 }"""
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 host")
-
-
-@pytest.fixture
-def on_arm(arm_kernelpack, project):
-    return Project(arm_kernelpack, project.folder)
 
 
 @pytest.fixture
