@@ -41,6 +41,8 @@ kernelpack_add_test(runtime_tests
           runtime/processor_test.cpp runtime/texture_test.cpp
           runtime/tuning_test.cpp
   LIBRARIES runtime_kernels texture_kernels variant_kernels)
+# As it is in a user's program on Arm.
+target_compile_options(runtime_tests PRIVATE -funsigned-char)
 
 kernelpack_add_test(compiler_tests
   SOURCES compile/cache_test.cpp compile/kernel_scan_test.cpp compile/linker_test.cpp
