@@ -7,10 +7,11 @@ from venvs import Environment
 
 PYTHON_TESTS = REPOSITORY / "tests/python"
 
-# These need PyTorch and JAX, which take gigabytes, or a program of the build folder.
+# These need PyTorch and JAX, which take gigabytes, or what only a build folder has.
 LEFT_OUT = [
     f"--ignore={PYTHON_TESTS / 'operators'}",
     f"--ignore={PYTHON_TESTS / 'test_torch.py'}",
+    f"--ignore={PYTHON_TESTS / 'test_c_interface.py'}",
     "--deselect=tests/python/test_other_hosts.py::test_cpp_launches_them",
 ]
 

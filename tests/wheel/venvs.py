@@ -3,6 +3,9 @@
 import os
 import subprocess
 
+# These would bring in another kernelpack, or another toolkit than the environment's wheels.
+OUTSIDE = ("CUDA_HOME", "CUDA_PATH", "PYTHONPATH")
+
 
 class Environment:
     def __init__(self, folder, python):
@@ -10,7 +13,8 @@ class Environment:
         self.run(python, "-m", "venv", "venv")
 
     def run(self, program, *words, status=0, **variables):
-        inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        inherited = {name: value for name, value in os.environ.items() if name not in OUTSIDE}
+        inherited["PATH"] = f"{self.folder / 'venv/bin'}:{inherited['PATH']}"
         done = subprocess.run(
             [self.folder / "venv/bin" / program, *words],
             cwd=self.folder,
