@@ -15,6 +15,9 @@ LEFT_OUT = [
     "--deselect=tests/python/test_other_hosts.py::test_cpp_launches_them",
 ]
 
+# The version that these tests are kept for. `make test-toolkits` is for the other versions.
+TOOLKIT = ["cuda-toolkit==13.0.*", "nvidia-nvjitlink==13.0.*"]
+
 
 def install(folder, version, *others):
     environment = Environment(folder, python_of(version))
@@ -25,7 +28,7 @@ def install(folder, version, *others):
 
 @pytest.mark.parametrize("version", ["3.12", "3.13"])
 def test_it_passes_the_python_tests(tmp_path, version):
-    environment = install(tmp_path, version, "-r", REPOSITORY / "requirements-dev.txt")
+    environment = install(tmp_path, version, *TOOLKIT, "-r", REPOSITORY / "requirements-dev.txt")
     package = environment.package("kernelpack")
     assert (package / "_core.abi3.so").exists()
 
