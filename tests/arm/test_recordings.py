@@ -10,7 +10,7 @@ KERNEL = "__global__ void k(int* out) { *out = 1; }\n"
 
 
 def test_a_frameworks_library_is_restored_only_on_its_own_processor(project, arm_build):
-    fill = """mkdir "$TRITON_CACHE_DIR/add" && cd "$TRITON_CACHE_DIR/add" &&
+    fill = """mkdir -p "$TRITON_CACHE_DIR/add" && cd "$TRITON_CACHE_DIR/add" &&
         head -c 4096 "$1" >arm.so && head -c 4096 /bin/sh >x86.so"""
     project.run(
         "record", "-o", "app.kpk", "--", "sh", "-c", fill, "sh", arm_build / "bin/kernelpack"
