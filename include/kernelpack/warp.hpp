@@ -15,6 +15,10 @@
 
 namespace kp {
 
+namespace detail {
+struct WarpLaunchView;
+}
+
 /// The `dim` of `wp.launch`: one to four extents.
 struct WarpDim {
   std::vector<std::int64_t> extents;
@@ -69,6 +73,8 @@ class WarpKernel {
                 const std::vector<Value>& adjoints) const;
 
  private:
+  friend struct detail::WarpLaunchView;
+
   class State;
   std::shared_ptr<const State> state_;
 };

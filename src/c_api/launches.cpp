@@ -4,6 +4,7 @@
 
 #include "c_api/kernels.hpp"
 #include "c_api/value_list.hpp"
+#include "frameworks/warp_layout.hpp"
 #include "runtime/tuning/chooser.hpp"
 #include "system/text.hpp"
 
@@ -93,23 +94,26 @@ void check_extents(const std::int64_t (&extents)[most], std::uint64_t dimensions
   }
 }
 
-/// The extents go in the memory of `room`.
-WarpLaunch read_config(const kp_warp_config* theirs, std::vector<std::int64_t> room = {}) {
-  const ReadStruct given(theirs, "config");
+/// Launches the backward kernel if there are `adjoints`.
+[[gnu::always_inline]] inline void launch_warp(const WarpKernel& kernel,
+                                               const kp_warp_config* config,
+                                               std::span<const Value> arguments,
+                                               const std::vector<Value>* adjoints) {
+  const ReadStruct read(config, "config");
+  const kp_warp_config& given = *read;
   constexpr std::uint32_t both = KP_WARP_TILED | KP_WARP_NOT_TILED;
-  check_flags(given->flags, both, "config");
-  if (given->flags == both) {
+  check_flags(given.flags, both, "config");
+  if (given.flags == both) {
     fail(ErrorKind::invalid_argument, "`config` has both KP_WARP_TILED and KP_WARP_NOT_TILED.");
   }
-  check_extents(given->dim, given->dimensions, "dim");
+  check_extents(given.dim, given.dimensions, "dim");
 
-  WarpLaunch launch{.stream = optional_stream(given->stream)};
-  launch.dim.extents = std::move(room);
-  launch.dim.extents.assign(given->dim, given->dim + given->dimensions);
-  if (given->flags != 0) {
-    launch.tiled = given->flags == KP_WARP_TILED;
+  const std::optional<Stream> stream = optional_stream(given.stream);
+  detail::WarpLaunchView launch{.extents = {given.dim, given.dimensions}, .stream = stream};
+  if (given.flags != 0) {
+    launch.tiled = given.flags == KP_WARP_TILED;
   }
-  return launch;
+  launch.launch(kernel, arguments, adjoints);
 }
 
 [[gnu::always_inline]] inline TunedLaunch read_config(const kp_tuned_config* theirs) {
@@ -180,12 +184,7 @@ kp_status kp_kernel_launch_warp(const kp_kernel* kernel, const kp_warp_config* c
                                 const kp_argument* arguments, uint64_t count, kp_error** error) {
   return guarded(error, [&] {
     const auto& warp = kernel_as<WarpKernel>(kernel);
-    auto room = kernel->spare_extents.take();
-    WarpLaunch launch = read_config(config, std::move(*room));
-    warp.launch_with(launch, ValueList(arguments, count).get());
-
-    *room = std::move(launch.dim.extents);
-    kernel->spare_extents.put_back(std::move(room));
+    launch_warp(warp, config, ValueList(arguments, count).get(), nullptr);
   });
 }
 
@@ -194,8 +193,9 @@ kp_status kp_kernel_launch_warp_backward(const kp_kernel* kernel, const kp_warp_
                                          uint64_t count, kp_error** error) {
   return guarded(error, [&] {
     const auto& warp = kernel_as<WarpKernel>(kernel);
-    warp.backward(read_config(config), read_values(arguments, count, "arguments"),
-                  read_values(adjoints, count, "adjoints"));
+    const std::vector<Value> values = read_values(arguments, count, "arguments");
+    const std::vector<Value> gradients = read_values(adjoints, count, "adjoints");
+    launch_warp(warp, config, values, &gradients);
   });
 }
 

@@ -88,7 +88,7 @@ class WarpKernel::State {
     return declared;
   }
 
-  void launch(const WarpLaunch& config, std::span<const Value> arguments,
+  void launch(const detail::WarpLaunchView& config, std::span<const Value> arguments,
               const std::vector<Value>* adjoints) const {
     const Description& kernel = choose_overload(arguments);
     if (adjoints != nullptr && !kernel.backward) {
@@ -176,12 +176,17 @@ std::vector<std::string> WarpKernel::runtime_objects() const {
 }
 
 void WarpKernel::launch_with(const WarpLaunch& config, std::span<const Value> arguments) const {
-  state_->launch(config, arguments, nullptr);
+  detail::WarpLaunchView::of(config).launch(*this, arguments);
 }
 
 void WarpKernel::backward(const WarpLaunch& config, const std::vector<Value>& arguments,
                           const std::vector<Value>& adjoints) const {
-  state_->launch(config, arguments, &adjoints);
+  detail::WarpLaunchView::of(config).launch(*this, arguments, &adjoints);
+}
+
+void detail::WarpLaunchView::launch(const WarpKernel& kernel, std::span<const Value> arguments,
+                                    const std::vector<Value>* adjoints) const {
+  kernel.state_->launch(*this, arguments, adjoints);
 }
 
 }  // namespace kp

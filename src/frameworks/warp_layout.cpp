@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::int64_t max_extent = std::numeric_limits<std::int32_t>::max();
 
-bool counts_blocks(const WarpDescription& kernel, const WarpLaunch& launch) {
-  const auto& extents = launch.dim.extents;
+bool counts_blocks(const WarpDescription& kernel, const detail::WarpLaunchView& launch) {
+  const std::span extents = launch.extents;
   const bool spells_out_block =
       extents.size() > kernel.dimensions && extents.back() == kernel.block;
   return launch.tiled.value_or(kernel.tiles == WarpDescription::Tiles::blocks && !spells_out_block);
@@ -22,23 +22,23 @@ bool counts_blocks(const WarpDescription& kernel, const WarpLaunch& launch) {
 
 }  // namespace
 
-WarpBounds::WarpBounds(const WarpDescription& kernel, const WarpLaunch& launch) : kernel_(kernel) {
+WarpBounds::WarpBounds(const WarpDescription& kernel, const detail::WarpLaunchView& launch)
+    : kernel_(kernel) {
   const bool tiled = counts_blocks(kernel, launch);
   const std::size_t most = warp_max_dimensions - (tiled ? 1 : 0);
-  if (launch.dim.extents.empty() || launch.dim.extents.size() > most) {
+  if (launch.extents.empty() || launch.extents.size() > most) {
     fail(ErrorKind::invalid_argument, "A {}launch of {} needs a dim of 1 to {} extents, not {}.",
-         tiled ? "tiled " : "", kernel.name, most, launch.dim.extents.size());
+         tiled ? "tiled " : "", kernel.name, most, launch.extents.size());
   }
   // Warp would run such a kernel several times over, which is how a [grid, block] goes wrong.
   const auto unread =
-      std::span(launch.dim.extents)
-          .subspan(std::min<std::size_t>(kernel.dimensions, launch.dim.extents.size()));
+      launch.extents.subspan(std::min<std::size_t>(kernel.dimensions, launch.extents.size()));
   if (!launch.tiled && kernel.tiles == WarpDescription::Tiles::none &&
       std::ranges::any_of(unread, [](std::int64_t extent) { return extent > 1; })) {
     fail(ErrorKind::invalid_argument,
          "{} is a Warp kernel whose wp.tid() has {}, but its dim has {}. It takes no grid or "
          "block. If each index is to run several times, set `tiled` to false.",
-         kernel.name, counted(kernel.dimensions, "dimension"), launch.dim.extents.size());
+         kernel.name, counted(kernel.dimensions, "dimension"), launch.extents.size());
   }
   const auto append = [&](std::int64_t extent) {
     if (extent < 0 || extent > max_extent) {
@@ -50,7 +50,7 @@ WarpBounds::WarpBounds(const WarpDescription& kernel, const WarpLaunch& launch) 
     }
     shape_[dimensions_++] = static_cast<std::int32_t>(extent);
   };
-  std::ranges::for_each(launch.dim.extents, append);
+  std::ranges::for_each(launch.extents, append);
   if (tiled) {
     append(kernel.block);
   }

@@ -10,6 +10,25 @@
 #include "frameworks/description.hpp"
 #include "kernelpack/warp.hpp"
 
+namespace kp::detail {
+
+/// A `WarpLaunch` that borrows its parts, so that a launch from C allocates nothing.
+struct WarpLaunchView {
+  std::span<const std::int64_t> extents;
+  const std::optional<Stream>& stream;
+  std::optional<bool> tiled;
+
+  static WarpLaunchView of(const WarpLaunch& launch) {
+    return {launch.dim.extents, launch.stream, launch.tiled};
+  }
+
+  /// With `adjoints`, it is the backward kernel.
+  void launch(const WarpKernel& kernel, std::span<const Value> arguments,
+              const std::vector<Value>* adjoints = nullptr) const;
+};
+
+}  // namespace kp::detail
+
 namespace kp::frameworks {
 
 inline constexpr std::uint32_t warp_max_dimensions = 4;
@@ -33,7 +52,7 @@ inline WarpArray array_at(const std::byte* bytes) {
 /// The threads of one launch.
 class WarpBounds {
  public:
-  WarpBounds(const WarpDescription& kernel, const WarpLaunch& launch);
+  WarpBounds(const WarpDescription& kernel, const detail::WarpLaunchView& launch);
   /// Reads the `wp::launch_bounds_t` that Warp itself made.
   WarpBounds(const WarpDescription& kernel, const std::byte* bounds);
 

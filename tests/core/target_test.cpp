@@ -5,11 +5,12 @@
 namespace kp::test {
 
 TEST(Target, ReadsItsOwnNames) {
-  for (const char* name : {"cpu", "cpu_aarch64", "sm_75", "sm_90a", "sm_100f", "compute_80", "compute_120a"}) {
+  for (const char* name :
+       {"cpu", "cpu_aarch64", "sm_75", "sm_90a", "sm_100f", "compute_80", "compute_120a"}) {
     EXPECT_EQ(Target::parse(name).name(), name);
   }
-  for (const char* name :
-       {"", "a", "sm_", "sm90", "sm_9", "sm_090", "sm_80a", "sm_90f", "SM_90", "gfx_90a", "cpu_riscv64"}) {
+  for (const char* name : {"", "a", "sm_", "sm90", "sm_9", "sm_090", "sm_80a", "sm_90f", "SM_90",
+                           "gfx_90a", "cpu_riscv64"}) {
     EXPECT_ERROR(Target::parse(name), invalid_argument, "Unknown target", "sm_90");
   }
   EXPECT_EQ(join(names_of(Target::parse_list("sm_90, cpu,sm_90")), " "), "sm_90 cpu");
