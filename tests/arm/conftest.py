@@ -53,18 +53,24 @@ def arm_toolkit(arm_build, whole_run_only):
 
 
 @pytest.fixture(scope="session")
-def run_on_arm(arm_root):
+def run_on_arm(arm_root, tmp_path_factory):
     """Runs a program, and checks that it exits with `status` unless that is None.
 
     Linux may have no handler for Arm's programs. So one that starts others needs `spawns`, with
-    which PRoot puts qemu before each of them.
+    which PRoot puts qemu before each of them. PRoot now and then fails to start one, so only the
+    whole run has such tests.
     """
+    status_file = tmp_path_factory.mktemp("proot") / "status"
 
     def run(*words, status=0, env=None, spawns=False, **options):
         emulator = ["qemu-aarch64"]
         if spawns:
+            require(IS_WHOLE_RUN, "make test-arm")
             require(shutil.which("proot"), "proot")
-            emulator = ["proot", "-q", *emulator]
+            # PRoot's own status is that of whichever process ends last.
+            status_file.unlink(missing_ok=True)
+            emulator = ["proot", "-q", *emulator, "/bin/sh", "-c", '"$@"; echo $? >"$0"']
+            emulator.append(status_file)
 
         variables = {**os.environ, "QEMU_LD_PREFIX": arm_root, **(env or {})}
         done = subprocess.run(
@@ -76,6 +82,8 @@ def run_on_arm(arm_root):
             timeout=600,
             **options,
         )
+        if spawns:
+            done.returncode = int(status_file.read_text())
         assert status in (None, done.returncode), (
             f"exit status {done.returncode}:\n{done.stdout[-4000:]}{done.stderr}"
         )
