@@ -39,9 +39,9 @@ if(KERNELPACK_TESTS)
 endif()
 add_subdirectory(python)
 
-# A release is built from nothing, where a few large translation units take half the time. The
-# runtime is not among them, since parts of it are optimised for size.
-if(KERNELPACK_PORTABLE)
+# Most of these libraries' build time is in the headers that their files share. The runtime is not
+# among them, since parts of it are optimised for size.
+if(NOT CMAKE_UNITY_BUILD)
   set_target_properties(kernelpack_array_host kernelpack_cli kernelpack_compiler kernelpack_store
-    kernelpack_toolchain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    kernelpack_toolchain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 endif()

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "kernelpack/kernelpack.h"
@@ -36,7 +37,7 @@ enum : unsigned {
 /// one instruction for each of the others.
 [[gnu::always_inline]] inline bool sets_only(const kp_argument& argument, unsigned fields) {
   const auto stray = [fields](unsigned bit, auto value) -> std::uint64_t {
-    if constexpr (sizeof(decltype(value)) == sizeof(std::uint64_t)) {
+    if constexpr (!std::is_same_v<decltype(value), std::uint32_t>) {
       return (fields & bit) != 0 ? 0 : std::bit_cast<std::uint64_t>(value);
     } else {
       return (fields & bit) != 0 ? 0 : value;
