@@ -9,15 +9,12 @@
 namespace kp::cli {
 namespace {
 
-constexpr std::string_view usual_targets = Target::host_cpu() == Target::cpu()
-                                               ? "sm_80,sm_90,compute_80,cpu"
-                                               : "sm_80,sm_90,compute_80,cpu_aarch64";
-
 int run_build(const Arguments& arguments) {
   if (arguments.operands().empty() && !arguments.has("-m")) {
     fail_usage("Name a source, or a package with -m.");
   }
   const fs::path file = output_file(arguments);
+  const std::string usual_targets = "sm_80,sm_90,compute_80," + Target::host_cpu().name();
   PackOptions pack{.targets = chosen_targets(arguments, usual_targets),
                    .listings = !arguments.has("--no-listings")};
   const BuildOptions how = build_options(arguments);
